@@ -1,0 +1,1 @@
+"""Pre-training when a language has little data."""

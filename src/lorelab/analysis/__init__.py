@@ -1,0 +1,1 @@
+"""Quantities derived from finished runs."""

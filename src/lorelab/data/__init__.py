@@ -1,0 +1,1 @@
+"""From downloads and raw files to clean records."""

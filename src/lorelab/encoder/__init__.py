@@ -1,0 +1,1 @@
+"""The encoder study (Urbizu et al. 2023)."""

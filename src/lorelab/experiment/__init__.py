@@ -1,0 +1,1 @@
+"""What an experiment is: its config, its steps, and which of them are due."""

@@ -1,0 +1,58 @@
+"""The base of all config models, and the value types they share."""
+
+import re
+from decimal import Decimal
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+SUFFIXES = {"B": 10**9, "M": 10**6, "k": 10**3}
+
+
+class Settings(BaseModel):
+    """Fingerprints leave out values that equal their default, so that a new key retrains
+    nothing. Hence a default never changes, and a new key's default is the old behaviour."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        use_attribute_docstrings=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+    )
+
+
+def parse_count(value: Any) -> Any:
+    """Read `30k` or `1.5M` as a whole number."""
+    if not isinstance(value, str):
+        return value
+    if match := re.fullmatch(r"(\d[\d_]*(?:\.\d+)?) ?([kKMB]?)", value):
+        number = Decimal(match[1].replace("_", "")) * SUFFIXES.get(match[2].replace("K", "k"), 1)
+        if number == int(number):
+            return int(number)
+    raise ValueError(f"{value!r} is not a count; write a whole number such as 500, 30k or 125M")
+
+
+def format_count(number: int) -> str:
+    """The shortest exact spelling of a count, as it stands in paths: 5000000 is `5M`."""
+    for suffix, factor in SUFFIXES.items():
+        if number and number % factor == 0:
+            return f"{number // factor}{suffix}"
+    return str(number)
+
+
+def check_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w-]*", name):
+        raise ValueError(f"{name!r} becomes a folder name; use only letters, digits, _ and -")
+    return name
+
+
+def as_list(value: Any) -> Any:
+    """Let one value stand for a list of one."""
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Count = Annotated[int, Field(gt=0), BeforeValidator(parse_count)]
+CountOrZero = Annotated[int, Field(ge=0), BeforeValidator(parse_count)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+Name = Annotated[str, AfterValidator(check_name)]

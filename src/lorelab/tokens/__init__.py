@@ -1,0 +1,1 @@
+"""Subword models, token arrays and artificial languages."""

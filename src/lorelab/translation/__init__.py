@@ -1,0 +1,1 @@
+"""The translation study (Tamura et al. 2023)."""
