@@ -1,0 +1,237 @@
+"""Finding the wanted columns of a table, or the wanted keys of JSON objects."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from lorelab.data.readers.cleaning import clean
+from lorelab.data.readers.lines import peek
+from lorelab.data.readers.objects import read_objects
+from lorelab.data.readers.sources import Source, listing
+from lorelab.data.readers.tables import HEAD, Row, read_rows
+from lorelab.experiment.datasets import Data
+
+MAX_TITLE_ROWS = 10
+
+# Given the first rows of a table without a header, the positions of the columns, if it is clear.
+Guess = Callable[[list[list[str]]], list[int] | None]
+
+
+@dataclass(frozen=True)
+class Column:
+    setting: str
+    """The key of the config that chooses it."""
+    given: str | None
+    """That key's value."""
+    usual: tuple[str, str]
+    """Patterns for its best name and for other usual names, spelled as `key` does."""
+
+    @property
+    def position(self) -> int | None:
+        return int(self.given) - 1 if self.given and self.given.isdecimal() else None
+
+    def has_name(self, name: str, ranks: tuple[int, ...] = (0, 1)) -> bool:
+        if self.given and self.position is None:
+            return key(name) == key(self.given)
+        return any(re.fullmatch(self.usual[rank], key(name)) for rank in ranks)
+
+
+def key(name: str) -> str:
+    """A column's name without its case and punctuation: `Text (EN)` is `text_en`."""
+    return re.sub(r"[\s!-/:-@\[-`{-~]+", " ", clean(name).casefold()).strip().replace(" ", "_")
+
+
+def read_columns(
+    source: Source,
+    form: str,
+    dataset: Data,
+    columns: list[Column],
+    guess: Guess,
+    tally: Counter[str],
+) -> Iterator[tuple[int, list[Any]]]:
+    """For each record, its line and the values of `columns`."""
+    if form == "json":
+        yield from _object_values(source, dataset, columns, tally)
+        return
+    head, rows = peek(_filled(read_rows(source, form, dataset, tally), tally), HEAD)
+    if not head:
+        return
+    header = find_header(source, head, dataset, columns)
+    body = [row for row in head if not header or row[0] > header[0]]
+    widths = Counter(len(cells) if form == "table" else _used(cells) for _, cells in body)
+    width = len(header[1]) if header else max(widths, key=lambda n: (widths[n], n))
+    if not header and form == "xlsx":
+        width = max(widths)
+    # Without a header, titles are the rows at the top that have only a first cell.
+    start = next((row[0] for row in body if header or len(row[1]) > 1 or width == 1), None)
+    body = [row for row in body if row[0] >= (start or 0)]
+    if not header and dataset.header is None:
+        _refuse_unknown_header(source, body)
+    positions = _positions(source, header, body, width, columns, guess)
+
+    for line, cells in rows:
+        if start is None or line < start:
+            tally["header rows" if header and line == header[0] else "title rows skipped"] += 1
+        elif header and cells == header[1]:
+            tally["header rows"] += 1
+        elif form == "table" and (_used(cells) > width or len(cells) <= max(positions)):
+            raise source.fault(
+                line,
+                f"has {len(cells)} cells, and the table has {width} columns. "
+                "Mend the row, or set delimiter or quoted.",
+            )
+        else:
+            yield line, [cells[i] if i < len(cells) else "" for i in positions]
+
+
+def _filled(rows: Iterator[Row], tally: Counter[str]) -> Iterator[Row]:
+    for row in rows:
+        if _used(row[1]):
+            yield row
+        else:
+            tally["empty rows skipped"] += 1
+
+
+def _used(cells: list[str]) -> int:
+    """The number of cells without the empty ones at the end."""
+    return next((i for i in range(len(cells), 0, -1) if cells[i - 1].strip()), 0)
+
+
+def find_header(
+    source: Source, head: list[Row], dataset: Data, columns: list[Column]
+) -> Row | None:
+    """The row that names the columns, if there is one."""
+    if dataset.header is not None:
+        header = next((row for row in head if row[0] == dataset.header), None)
+        if dataset.header and not header:
+            raise source.fault(dataset.header, "is empty, or too far down. Correct header.")
+        return header
+
+    def named(cells: list[str]) -> int:
+        short = [cell for cell in cells if len(cell) < 200]
+        return sum(any(map(column.has_name, short)) for column in columns)
+
+    def filled(cells: list[str]) -> int:
+        return sum(bool(cell.strip()) for cell in cells)
+
+    top = head[: MAX_TITLE_ROWS + 1]
+    for index, (line, cells) in enumerate(top):
+        if named(cells) == len(columns) and filled(cells) >= len(columns):
+            above = [row for row in top[:index] if filled(row[1]) >= max(filled(cells), 2)]
+            if above:
+                raise source.fault(
+                    line,
+                    f"looks like a header, but line {above[0][0]} above it looks like data. "
+                    f"Set header: {line}, or header: 0 if there is none.",
+                )
+            return line, cells
+    # The first full row is a header too if it names some columns, or numbers all as pandas does.
+    line, cells = next((row for row in top if filled(row[1]) > 1), top[0])
+    numbers = [cell for cell in cells if cell]
+    if len(numbers) > 1 and numbers == [str(number) for number in range(len(numbers))]:
+        return line, cells
+    return (line, cells) if named(cells) and _names_only(cells, 4) else None
+
+
+def _names_only(cells: list[str], words: int = 2) -> bool:
+    name = rf"[^\W\d][^\s.,!?]*( [^\s.,!?]+){{0,{words - 1}}}"
+    return all(re.fullmatch(name, cell.strip()) for cell in cells if cell.strip())
+
+
+def _refuse_unknown_header(source: Source, body: list[Row]) -> None:
+    """A first row of short names that nothing below resembles may be a header or a record."""
+    (line, first), others = body[0], [cells for _, cells in body[1:]]
+    if len(others) < 3 or not _names_only(first) or any(map(_names_only, others)):
+        return
+    if not any(a == b for cells in others for a, b in zip(first, cells, strict=False) if a):
+        raise source.fault(
+            line,
+            f"{listing(first)} may be a header or a record. Set header: {line} or header: 0.",
+        )
+
+
+def _positions(
+    source: Source,
+    header: Row | None,
+    body: list[Row],
+    width: int,
+    columns: list[Column],
+    guess: Guess,
+) -> list[int]:
+    line, names = header or (body[0][0], [])
+    found = match_names(source, line, names, columns)
+    unnamed = not any(name.strip() and not name.isdecimal() for name in names)
+    if found == [None] * len(columns) and not any(column.given for column in columns):
+        # Order says nothing once the columns have names, unless there is no choice.
+        rows = [(cells + [""] * width)[:width] for _, cells in body]
+        used = [i for i in range(width) if any(cells[i].strip() for cells in rows)]
+        guessed = guess([[cells[i] for i in used] for cells in rows]) if rows else None
+        if guessed and (unnamed or len(used) == 1):
+            return [used[i] for i in guessed]
+    has = f"the columns {listing(names)}" if header else f"{width} columns and no header"
+    return require(
+        source, line, columns, [i if i is None or i < width else None for i in found], has
+    )
+
+
+def match_names(
+    source: Source, line: int, names: list[str], columns: list[Column]
+) -> list[int | None]:
+    """Where each column is among `names`; None where it is not."""
+
+    def find(column: Column, rank: int) -> list[int]:
+        if column.position is not None:
+            return [column.position]
+        exact = [i for i, name in enumerate(names) if name == column.given]
+        return exact or [i for i, name in enumerate(names) if column.has_name(name, (rank,))]
+
+    best, other = ([find(column, rank) for column in columns] for rank in (0, 1))
+    # Names of one sort go together: in `id, source, target`, `id` is not Indonesian.
+    by_language = columns[0].setting == "columns" and all(other) and not all(best)
+    choices = other if by_language else [a or b for a, b in zip(best, other, strict=True)]
+    for column, choice in zip(columns, choices, strict=True):
+        if len(choice) > 1:
+            rivals = listing([names[i] for i in choice])
+            raise source.fault(
+                line, f"the columns {rivals} could each be meant. Set {column.setting}."
+            )
+    return [choice[0] if choice else None for choice in choices]
+
+
+def require(
+    source: Source, line: int, columns: list[Column], found: list[int | None], has: str
+) -> list[int]:
+    """Refuse unless every column has a place of its own."""
+    for column, position in zip(columns, found, strict=True):
+        if position is None or position < 0 or found.count(position) > 1:
+            cause = f"{column.given!r} does not pick one" if column.given else "it is unclear which"
+            raise source.fault(line, f"has {has}, and {cause} to read. Set {column.setting}.")
+    return [position for position in found if position is not None]
+
+
+def _object_values(
+    source: Source, dataset: Data, columns: list[Column], tally: Counter[str]
+) -> Iterator[tuple[int, list[Any]]]:
+    keys: list[str] = []
+    for line, record in read_objects(source, dataset, tally):
+        if isinstance(record.get("translation"), dict):
+            record = record["translation"]
+        if not keys:
+            names = list(record)
+            # Keys have no order, so a number can only be a key's name.
+            for column in columns:
+                if column.position is not None:
+                    raise source.fault(
+                        line, f"has keys, not columns. Set {column.setting} to a key."
+                    )
+            found = match_names(source, line, names, columns)
+            keys = [
+                names[i]
+                for i in require(source, line, columns, found, f"the keys {listing(names)}")
+            ]
+        if not all(name in record for name in keys):
+            respelled = {key(name): value for name, value in record.items()}
+            record = {name: record.get(name, respelled.get(key(name))) for name in keys}
+        yield line, [record[name] for name in keys]

@@ -1,0 +1,36 @@
+"""Recognising a language by its codes and names."""
+
+import re
+from functools import cache
+
+
+def base_code(code: str) -> str:
+    """`sw` for `sw`, `SW-ke`, `swa` and `swh_Latn`."""
+    from babel.core import get_global
+
+    primary = re.split(r"[-_@]", code.strip().lower())[0]
+    return str(get_global("language_aliases").get(primary, primary)).split("_")[0]
+
+
+def matching(language: str, codes: list[str]) -> list[str]:
+    """The codes that mean `language`: its exact spelling if that is there, else its variants."""
+    exact = [code for code in codes if _spelling(code) == _spelling(language)]
+    return exact or [code for code in codes if base_code(code) == base_code(language)]
+
+
+def _spelling(code: str) -> str:
+    return code.lower().replace("_", "-")
+
+
+@cache
+def codes_and_names(language: str) -> tuple[list[str], list[str]]:
+    """For `ga`: its codes (ga, gle), and its English and native names (Irish, Gaeilge)."""
+    from babel import Locale, localedata
+    from babel.core import get_global
+
+    base = base_code(language)
+    aliases = [code for code, to in get_global("language_aliases").items() if to == base]
+    names = [Locale("en").languages.get(base)]
+    if localedata.exists(base):
+        names.append(Locale(base).languages.get(base))
+    return [language, base, *aliases], [name for name in names if name]

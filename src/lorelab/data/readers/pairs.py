@@ -1,0 +1,153 @@
+"""Parallel text as pairs of sentences."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from lorelab.data.readers.cleaning import clean_counted
+from lorelab.data.readers.columns import Column, key, read_columns
+from lorelab.data.readers.formats import format_of
+from lorelab.data.readers.gettext import read_gettext
+from lorelab.data.readers.languages import codes_and_names, matching
+from lorelab.data.readers.lines import read_lines
+from lorelab.data.readers.markup import read_sgml, read_xml
+from lorelab.data.readers.objects import as_text
+from lorelab.data.readers.sources import Source, one_file
+from lorelab.errors import LorelabError
+from lorelab.experiment.datasets import FORMATS, ParallelData, suffix_of
+
+Pairs = Iterator[tuple[str, str]]
+
+SIDES = (
+    "(source|src|original)(_text|_sentence)?",
+    "(target|tgt|trg|translation|translated)(_text|_sentence)?",
+)
+FILLER = "text|sentences?|source|target|src|tgt|translation"
+
+
+def read_pairs(dataset: ParallelData, split: str, tally: Counter[str]) -> Pairs:
+    """The pairs of `train`, `valid` or `test`, in the order of the data set's languages."""
+    for part in getattr(dataset, split) or ():
+        sources = [one_file(location, tally) for location in part]
+        if len(sources) == 2:
+            pairs = _aligned(sources[0], sources[1], dataset, tally)
+        else:
+            pairs = _paired(sources[0], dataset, tally)
+        found = False
+        for left, right in pairs:
+            left, right = clean_counted(left, tally), clean_counted(right, tally)
+            if left and right:
+                found = True
+                yield left, right
+            else:
+                tally["pairs with an empty side dropped"] += 1
+        if not found:
+            raise LorelabError(
+                f"{' and '.join(part)}: no {'-'.join(dataset.languages)} pair was found. "
+                "Check the path, languages and columns."
+            )
+
+
+def _aligned(left: Source, right: Source, dataset: ParallelData, tally: Counter[str]) -> Pairs:
+    _check_sides(left, right, dataset)
+    first, second = _segments(left, dataset, tally), _segments(right, dataset, tally)
+    counts, unmatched = [0, 0], False
+    for a, b in zip_longest(first, second):
+        counts = [counts[0] + (a is not None), counts[1] + (b is not None)]
+        if a and b:
+            if a[0] and b[0] and a[0] != b[0]:
+                raise LorelabError(
+                    f"{left} has segment {a[0]} where {right} has {b[0]}. Put both in one order."
+                )
+            yield a[1], b[1]
+        elif (a or b)[1].strip():
+            unmatched = True
+        else:
+            tally["empty rows skipped"] += 1  # at the end of one file, where they shift nothing
+    if unmatched:
+        raise LorelabError(
+            f"{left} has {counts[0]:,} lines and {right} has {counts[1]:,}, so they are not "
+            "aligned. Mend them so that each line translates the same line of the other."
+        )
+
+
+def _check_sides(left: Source, right: Source, dataset: ParallelData) -> None:
+    if left == right:
+        raise left.fault(None, "is given for both languages. Name each language's own file.")
+    codes = [
+        [
+            part
+            for part in re.split(r"[._]", source.name)[::-1]
+            if any(matching(language, [part]) for language in dataset.languages)
+        ][:1]
+        for source in (left, right)
+    ]
+    source, target = dataset.languages
+    if (
+        codes[0] != codes[1]
+        and matching(target, codes[0])
+        and matching(source, codes[1])
+        and not matching(source, codes[0])
+    ):
+        raise LorelabError(
+            f"{left} and {right} are named for {target} and {source}, but languages is "
+            f"[{source}, {target}]. List the files in the order of languages."
+        )
+
+
+def _segments(
+    source: Source, dataset: ParallelData, tally: Counter[str]
+) -> Iterator[tuple[str, str]]:
+    """One side's lines, each with its identifier if the format has any."""
+    form = (
+        dataset.format or FORMATS.get(suffix_of(source.name)) or format_of(source, dataset, "text")
+    )
+    if form == "sgml":
+        return read_sgml(source, dataset, tally)
+    if form != "text":
+        raise source.fault(
+            None,
+            f"is {form}, but two files in a list are the two sides of a plain text. To join "
+            "files of pairs write [[a.tsv], [b.tsv]]; if it is plain text set format: text.",
+        )
+    return (("", line) for line in read_lines(source, dataset.encoding, tally))
+
+
+def _paired(source: Source, dataset: ParallelData, tally: Counter[str]) -> Pairs:
+    form = format_of(source, dataset, "table")
+    if form in ("po", "mo"):
+        yield from read_gettext(source, form, dataset, tally)
+    elif form == "xml":
+        yield from read_xml(source, dataset, tally)
+    elif form in ("table", "xlsx", "json"):
+        columns = _columns(dataset)
+        for line, (left, right) in read_columns(source, form, dataset, columns, _two, tally):
+            yield as_text(left, source, line), as_text(right, source, line)
+    else:
+        raise source.fault(None, f"is {form}, which holds no pairs. List two aligned files.")
+
+
+def _columns(dataset: ParallelData) -> list[Column]:
+    columns = []
+    for language, given, side in zip(
+        dataset.languages, dataset.columns or (None, None), SIDES, strict=True
+    ):
+        codes, names = (
+            "|".join(re.escape(key(n)) for n in found) for found in codes_and_names(language)
+        )
+        name = f"({codes})(_[a-z]{{2}}|_[a-z]{{4}})?" + (
+            f"|({names})(_({codes}))?" if names else ""
+        )
+        columns.append(Column("columns", given, (f"(({FILLER})_)?({name})(_({FILLER}))?", side)))
+    return columns
+
+
+def _two(rows: list[list[str]]) -> list[int] | None:
+    """Two columns of text are the pair, whatever columns of numbers stand beside them."""
+    texts = [
+        i
+        for i in range(len(rows[0]))
+        if not all(re.fullmatch(r"[\d\s.,-]*", cells[i]) for cells in rows)
+    ]
+    return texts if len(texts) == 2 else None

@@ -1,0 +1,93 @@
+"""Tagged sentences: a word a row as in CoNLL, or a sentence a row."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from lorelab.data.readers.cleaning import clean, clean_counted
+from lorelab.data.readers.columns import Column, read_columns
+from lorelab.data.readers.conll import Sentence, read_conllu, read_word_rows, split_lines
+from lorelab.data.readers.formats import format_of
+from lorelab.data.readers.lines import peek
+from lorelab.data.readers.objects import as_text, printed_list
+from lorelab.data.readers.sources import Source
+from lorelab.data.readers.tables import HEAD, Row, read_rows
+from lorelab.experiment.datasets import TaskData
+
+TOKENS = ("tokens?|words?|form", "text|sentence")
+TAGS = ("(ner_)?tags?|ner|labels?", "ne|entity|bio|iob|u?pos(_tags?)?")
+
+
+def read_tagged(source: Source, dataset: TaskData, tally: Counter[str]) -> Iterator[dict[str, Any]]:
+    rename = {clean(old): clean(new) for old, new in dataset.rename_labels.items()}
+    for line, raw_tokens, raw_tags in _sentences(source, dataset, tally):
+        if len(raw_tokens) != len(raw_tags):
+            counts = f"{len(raw_tokens)} words and {len(raw_tags)} tags"
+            raise source.fault(line, f"has {counts}. Give each word one tag.")
+        tokens, tags = [], []
+        for raw_token, raw_tag in zip(raw_tokens, raw_tags, strict=True):
+            token, tag = clean_counted(raw_token, tally), clean(raw_tag)
+            if not token:
+                tally["empty words dropped"] += 1
+                continue
+            if not tag:
+                raise source.fault(line, f"in this sentence {token!r} has no tag. Give it one.")
+            if tag.isdecimal() and tag not in rename:
+                # Numbers hide where entities begin, so they would be scored as plain tags.
+                cause = f"the tag {tag} is a number. Name the tags: rename_labels: {{0: O, ...}}."
+                raise source.fault(line, cause)
+            tokens.append(token)
+            tags.append(rename.get(tag, tag))
+        if tokens:
+            yield {"tokens": tokens, "tags": tags}
+        else:
+            tally["sentences without words dropped"] += 1
+
+
+def _sentences(source: Source, dataset: TaskData, tally: Counter[str]) -> Iterator[Sentence]:
+    form = format_of(source, dataset, "table" if dataset.delimiter else "conll")
+    columns = [
+        Column("text_column", dataset.text_column, TOKENS),
+        Column("label_column", dataset.label_column, TAGS),
+    ]
+    if form == "conllu":
+        return read_conllu(source, dataset, columns, tally)
+    if form == "conll":
+        return read_word_rows(source, split_lines(source, dataset, tally), dataset, columns, tally)
+    if form not in ("table", "xlsx", "json"):
+        raise source.fault(None, f"is {form}, which holds no tagged words. Check kind and format.")
+    if form != "json":
+        head, _ = peek(read_rows(source, form, dataset, Counter()), HEAD)
+        if not _sentence_a_row(head):
+            rows = read_rows(source, form, dataset, tally)
+            return read_word_rows(source, rows, dataset, columns, tally)
+
+    def two(rows: list[list[str]]) -> list[int] | None:
+        """Of two columns, the tags are the one with fewer different words."""
+        kinds = [len(set(" ".join(column).split())) for column in zip(*rows, strict=True)]
+        if len(kinds) != 2 or kinds[0] == kinds[1]:
+            return None
+        return [0, 1] if kinds[0] > kinds[1] else [1, 0]
+
+    return (
+        (line, _items(tokens, source, line), _items(tags, source, line))
+        for line, (tokens, tags) in read_columns(source, form, dataset, columns, two, tally)
+    )
+
+
+def _sentence_a_row(head: list[Row]) -> bool:
+    """Whether most rows have two cells of several words each."""
+    rows = [cells for _, cells in head if any(cells)]
+    several = [sum(bool(re.search(r"\S[ ,]+\S", cell)) for cell in cells) > 1 for cells in rows]
+    return sum(several) * 3 > len(rows)
+
+
+def _items(value: Any, source: Source, line: int) -> list[str]:
+    if isinstance(value, list):
+        return [as_text(item, source, line) for item in value]
+    text = as_text(value, source, line)
+    items = printed_list(text)
+    if items is None and re.fullmatch(r"(?s)\s*\['.*'\]\s*", text):
+        raise source.fault(line, "has a printed list that cannot be read. Save it as JSON lines.")
+    return items or re.findall(r"[^ \t\r\n]+", text)
