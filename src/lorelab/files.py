@@ -1,5 +1,6 @@
 """Writing files so that a crash never leaves half of one, and checksums."""
 
+import csv
 import hashlib
 import json
 import os
@@ -40,6 +41,13 @@ def stored_lines(path: Path) -> Iterator[str]:
     with path.open(encoding="utf-8", newline="\n") as file:
         for line in file:
             yield line.removesuffix("\n")
+
+
+def write_csv(path: Path, rows: list[dict[str, Any]]) -> None:
+    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
 
 
 def write_json(path: Path, value: Any) -> None:

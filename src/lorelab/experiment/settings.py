@@ -1,12 +1,29 @@
 """The base of all config models, and the value types they share."""
 
+import difflib
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 SUFFIXES = {"B": 10**9, "M": 10**6, "k": 10**3}
+
+
+class KeyProblem(ValueError):
+    """Raised by a validator to blame one key below the model that it checks."""
+
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+def suggest(wrong: str, known: Iterable[str]) -> str:
+    known = sorted(known)
+    if close := difflib.get_close_matches(wrong, known, n=1):
+        return f"did you mean {close[0]}?"
+    return f"choose from {', '.join(known)}" if known else "there is none to choose from"
 
 
 class Settings(BaseModel):
@@ -20,6 +37,14 @@ class Settings(BaseModel):
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def known_keys(cls, value: Any) -> Any:
+        for key in value if isinstance(value, dict) else ():
+            if key not in cls.model_fields:
+                raise KeyProblem(str(key), f"unknown key; {suggest(str(key), cls.model_fields)}")
+        return value
 
 
 def parse_count(value: Any) -> Any:

@@ -1,0 +1,33 @@
+"""lorelab: pre-training when a language has little data. The manual starts at README.md."""
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/download.smk"
+include: "workflow/rules/translation.smk"
+include: "workflow/rules/report.smk"
+
+
+rule report:
+    default_target: True
+    input:
+        outputs([plan.page, *plan.translation]),
+
+
+rule download:
+    input:
+        outputs(plan.downloads),
+
+
+rule translation:
+    input:
+        outputs(plan.translation),
+
+
+rule tables:
+    input:
+        outputs(plan.of_stage("table")),
+
+
+rule figures:
+    input:
+        outputs(plan.of_stage("figure")),

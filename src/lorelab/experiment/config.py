@@ -1,0 +1,150 @@
+"""One experiment's config: reading it, and refusing it in one line if it is wrong."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import yaml
+from pydantic import ValidationError, field_validator, model_validator
+
+from lorelab.errors import LorelabError
+from lorelab.experiment.catalogue import catalogue
+from lorelab.experiment.datasets import DataSet
+from lorelab.experiment.settings import KeyProblem, Name, Settings, suggest
+from lorelab.experiment.translation_config import TranslationSetting
+
+DEFAULT_CONFIG = Path("config/config.yaml")
+
+
+class Config(Settings):
+    name: Name
+    """Results go to `results/<name>/`."""
+    data: dict[Name, DataSet] = {}
+    """Your own data sets, by name. Those of the catalogue need no entry."""
+    translation: dict[Name, TranslationSetting] = {}
+    """The settings of the translation study, by name."""
+
+    @field_validator("name")
+    @classmethod
+    def not_reserved(cls, name: str) -> str:
+        if name == "downloads":
+            raise ValueError("results/downloads holds the downloads; choose another name")
+        return name
+
+    @model_validator(mode="after")
+    def references(self) -> Self:
+        if not self.translation:
+            raise KeyProblem("translation", "there is nothing to run; add a setting")
+        for name, setting in self.translation.items():
+            self.check_data(f"translation.{name}.data", setting.data, ["parallel"])
+            for corpus_name, corpus in setting.corpora.items():
+                if corpus.text:
+                    key = f"translation.{name}.corpora.{corpus_name}.text"
+                    self.check_data(key, corpus.text, ["text"])
+        return self
+
+    def datasets(self) -> dict[str, DataSet]:
+        return catalogue() | self.data
+
+    def check_data(self, key: str, name: str, kinds: list[str]) -> None:
+        fitting = [known for known, data in self.datasets().items() if data.kind in kinds]
+        if name not in fitting:
+            raise KeyProblem(
+                key,
+                f"no data set of kind {' or '.join(kinds)} is called {name!r}; "
+                f"add it under `data`, or {suggest(name, fitting)}",
+            )
+
+
+class TextLoader(yaml.BaseLoader):
+    """YAML without guessed types: `no` and `007` stay text until a typed field reads them."""
+
+    def construct_scalar(self, node: Any) -> Any:
+        if node.style is None and node.value in ("", "~", "null"):
+            return None
+        return node.value
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        inherited: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for key_node, value_node in node.value:
+            key, value = str(key_node.value), self.construct_object(value_node, deep=True)
+            if key == "<<":
+                for parent in value if isinstance(value, list) else [value]:
+                    inherited = parent | inherited
+            elif key in own:
+                problem = f"{key} is given twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key_node.start_mark)
+            else:
+                own[key] = value
+        return inherited | own
+
+
+def load_config(paths: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Config:
+    """Read config files, later ones over earlier ones, and `overrides` over them all."""
+    raw: dict[str, Any] = {}
+    for layer in [*map(read_yaml, paths), overrides or {}]:
+        raw = merged(raw, layer)
+    where = ", ".join(map(str, paths))
+    try:
+        config = Config.model_validate(raw)
+    except ValidationError as error:
+        raise LorelabError(f"{where}: {explain(error, raw)}") from None
+    for name, dataset in config.data.items():
+        for key, path in [] if dataset.files else dataset.paths():
+            if not path.exists():
+                raise LorelabError(
+                    f"{where}: data.{name}.{key}: {path} does not exist; "
+                    f"correct the path, which is read from {Path.cwd()}"
+                )
+    return config
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        raw = yaml.load(path.read_bytes(), TextLoader)
+    except OSError as error:
+        raise LorelabError(f"{path}: {error.strerror}; name a config with --configfile") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise LorelabError(f"{path}, line {line}: {error.problem}; mend the YAML") from None
+    except yaml.YAMLError:
+        raise LorelabError(f"{path} is not readable text; save it as UTF-8") from None
+    if not isinstance(raw, dict):
+        raise LorelabError(f"{path} holds no keys; start it with `name: my-experiment`")
+    return raw
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    result = dict(base)
+    for key, value in changes.items():
+        both = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+        result[key] = merged(result[key], value) if both else value
+    return result
+
+
+def explain(error: ValidationError, raw: Any) -> str:
+    """The first fault as `dotted.key: cause and remedy`."""
+    fault = error.errors()[0]
+    keys = []
+    # pydantic's location also names union members; keep only what the user wrote.
+    for part in fault["loc"]:
+        if isinstance(raw, dict) and part in raw:
+            keys.append(str(part))
+            raw = raw[part]
+    cause = fault.get("ctx", {}).get("error")
+    if isinstance(cause, KeyProblem):
+        keys.append(cause.key)
+    if fault["type"] == "missing" and isinstance(fault["loc"][-1], str):
+        keys.append(fault["loc"][-1])
+        message = "this key is required; add it"
+    elif fault["type"].startswith("union_tag"):
+        keys.append("kind")
+        message = "set it to parallel, text, tagging, classification or pairs"
+    elif fault["type"] in ("model_type", "model_attributes_type", "dict_type"):
+        message = f"{fault['input']!r} is not accepted; write keys and values below it"
+    elif cause:
+        message = str(cause)
+    else:
+        message = f"{fault['input']!r} is not accepted; {fault['msg'].replace('Input', 'it', 1)}"
+    return f"{'.'.join(keys)}: {message}"

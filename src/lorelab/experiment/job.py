@@ -1,0 +1,70 @@
+"""Carrying out one step: check what it builds on, do the work, write the record."""
+
+import logging
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from filelock import FileLock, Timeout
+
+from lorelab.errors import LorelabError
+from lorelab.experiment.records import RESUME_FOLDER, Facts, required_record, write_record
+from lorelab.experiment.step import Step
+
+S = TypeVar("S", bound=Step)
+log = logging.getLogger("lorelab")
+
+
+class Warnings(logging.Handler):
+    """Collects a step's warnings, so that its record and the report can show them."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.messages: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.messages.append(record.getMessage())
+
+
+def carry_out(step: S, work: Callable[[S], Facts]) -> None:
+    for earlier in step.upstream:
+        required_record(earlier)
+    step.folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(step.folder / ".lock").acquire(timeout=0)
+    except Timeout:
+        raise LorelabError(
+            f"Another process is working in {step.folder}. Wait for it, or end it."
+        ) from None
+    warnings, started = Warnings(), time.monotonic()
+    log.addHandler(warnings)
+    try:
+        with lock:
+            # The old record must not vouch for files that are about to be overwritten.
+            step.record.unlink(missing_ok=True)
+            facts = work(step)
+            write_record(step, facts, warnings.messages, time.monotonic() - started)
+            shutil.rmtree(step.folder / RESUME_FOLDER, ignore_errors=True)
+    finally:
+        log.removeHandler(warnings)
+
+
+def run_job(step: S, work: Callable[[S], Facts]) -> None:
+    """`carry_out` as a workflow script: messages go to the terminal and to `job.log`."""
+    step.folder.mkdir(parents=True, exist_ok=True)
+    for handler in (logging.StreamHandler(), logging.FileHandler(step.folder / "job.log")):
+        folder = str(step.folder).replace("%", "%%")
+        handler.setFormatter(logging.Formatter(f"%(levelname)s {folder}: %(message)s"))
+        log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        carry_out(step, work)
+    except LorelabError as error:
+        log.error("%s", error)
+        sys.exit(1)
+    except Exception:
+        log.exception("The step failed.")
+        sys.exit(1)

@@ -1,0 +1,121 @@
+"""A step is one job, described whole: its folder, its settings and the steps it builds on."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar, dataclass_transform
+
+from pydantic import BaseModel
+
+D = TypeVar("D")
+S = TypeVar("S")
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True, eq_default=False)
+def step(cls: type[S]) -> type[S]:
+    """Declare a kind of step: a frozen dataclass whose instances compare by identity."""
+    return dataclass(frozen=True, eq=False, repr=False, kw_only=True)(cls)
+
+
+@step
+class Step:
+    """Every field but `folder` is part of a step's meaning, unless it has its default value."""
+
+    stage: ClassVar[str]
+    """The name of the Snakemake rule."""
+    method: ClassVar[int] = 1
+    """Raise this when a fix changes the stage's results. Older runs are then flagged."""
+    summarises: ClassVar[bool] = False
+    """True for tables and the like: they are cheap, and read only `results` of other steps."""
+
+    folder: Path
+
+    def results(self) -> list[Path]:
+        """Small outputs. If one is missing, the step is done again."""
+        return []
+
+    def products(self) -> list[Path]:
+        """Large outputs. They may be deleted, and are made again only when a step needs them."""
+        return []
+
+    @property
+    def record(self) -> Path:
+        return self.folder / "run.json"
+
+    @cached_property
+    def fingerprint(self) -> str:
+        meaning = {
+            field.name: _meaning(value)
+            for field in fields(self)
+            if field.name != "folder" and (value := getattr(self, field.name)) != field.default
+        }
+        return digest([self.stage, meaning])
+
+    @cached_property
+    def upstream(self) -> list["Step"]:
+        values = [getattr(self, field.name) for field in fields(self)]
+        return list(dict.fromkeys(_steps_in(values)))
+
+    def settings(self) -> dict[str, Any]:
+        """All fields, resolved, for people to read in the record."""
+        return {field.name: _readable(getattr(self, field.name)) for field in fields(self)}
+
+    def __repr__(self) -> str:
+        return str(self.folder)
+
+
+@dataclass(frozen=True)
+class Source(Generic[D]):
+    """A data set as a step reads it. Its meaning is its content, not its name or place."""
+
+    name: str
+    dataset: D
+    """Its paths can be opened from the working directory."""
+    checksums: tuple[str, ...]
+    download: Step | None
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def _meaning(value: Any) -> Any:
+    match value:
+        case Step():
+            return value.fingerprint
+        case Source():
+            return [value.dataset.reading(), value.checksums]
+        case BaseModel():
+            return value.model_dump(mode="json", exclude_defaults=True)
+        case tuple():
+            return [_meaning(item) for item in value]
+    return value
+
+
+def _readable(value: Any) -> Any:
+    match value:
+        case Step():
+            return {"folder": str(value.folder), "fingerprint": value.fingerprint}
+        case Source():
+            return {"name": value.name, "checksums": value.checksums, **_readable(value.dataset)}
+        case BaseModel():
+            return value.model_dump(mode="json")
+        case tuple():
+            return [_readable(item) for item in value]
+        case Path():
+            return str(value)
+    return value
+
+
+def _steps_in(value: Any) -> Iterator[Step]:
+    match value:
+        case Step():
+            yield value
+        case Source():
+            yield from _steps_in(value.download)
+        case tuple() | list():
+            for item in value:
+                yield from _steps_in(item)

@@ -1,0 +1,191 @@
+"""The config of one translation setting. Defaults follow Tamura et al.'s English-Irish runs."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from lorelab.experiment.optimisation import Optimisation
+from lorelab.experiment.settings import Count, CountOrZero, KeyProblem, Name, Settings, Share, as_list, suggest
+
+Objective = Literal["mass", "mass_aligned", "ae", "sbst"]
+Language = Literal["random", "zipf"]
+
+
+class Selection(Settings):
+    train: Count | None = None
+    """Train on a random sample of this many pairs. Smaller samples lie inside larger ones."""
+    held_out: Count = 500
+    """Pairs to hold out for validation, and again for test, where the data has no such split."""
+    overlap: Literal["remove", "report"] = "remove"
+    """What to do with training text that also occurs in the validation or test set."""
+    seed: CountOrZero = 1
+    """The seed of the sample and of the held-out pairs."""
+
+
+class TextProcessing(Settings):
+    lowercase: bool = False
+    """Lower-case all text, and score without regard to case."""
+    moses: bool = False
+    """Normalise punctuation and tokenise with Moses, as the paper does. This is lossy."""
+
+
+class Subwords(Settings):
+    size: Count = 8000
+    """The most pieces in the joint BPE vocabulary. Little text gives fewer."""
+    max_length: Count = 250
+    """The most pieces in a sentence. Longer training pairs are left out and counted; longer
+    sentences to pre-train on or to translate are cut into parts."""
+
+
+class Corpus(Settings):
+    """Give exactly one of `text`, `side`, `shuffle` and `language`."""
+
+    text: str | None = None
+    """Real text: the name of a data set of kind `text`."""
+    side: Literal["source", "target"] | None = None
+    """Real text: one side of the training pairs."""
+    shuffle: str | None = None
+    """The name of a corpus of real text, whose pieces are permuted across all its sentences."""
+    language: Language | None = None
+    """An artificial language."""
+    like: Literal["source", "target"] = "source"
+    """With `text`: the side whose language it is in. This chooses the Moses rules."""
+    lengths: str | None = None
+    """With `language`: the corpus whose sentence lengths to take. By default the setting's
+    first `text` corpus or, without one, the source side of the training pairs."""
+    sentences: Count | None = None
+    """With `text`: take at most this many sentences (by default 1M). With `language`: make this
+    many (by default as many as `lengths` has, or 1M with the lengths of the pairs)."""
+    seed: CountOrZero = 1
+    """With `shuffle` or `language`: the seed."""
+
+    @model_validator(mode="after")
+    def one_kind(self) -> Self:
+        kinds = [key for key in ("text", "side", "shuffle", "language") if getattr(self, key)]
+        if len(kinds) != 1:
+            raise ValueError("give exactly one of text, side, shuffle and language")
+        allowed = {
+            "text": {"like", "sentences"},
+            "side": set(),
+            "shuffle": {"seed"},
+            "language": {"lengths", "sentences", "seed"},
+        }[kinds[0]]
+        if unused := sorted(set(self.model_dump(exclude_defaults=True)) - allowed - {kinds[0]}):
+            raise ValueError(f"{unused[0]} has no effect beside {kinds[0]}; remove it")
+        return self
+
+
+class TransformerShape(Settings):
+    encoder_layers: Count = 4
+    """Layers of the encoder."""
+    decoder_layers: Count = 4
+    """Layers of the decoder."""
+    width: Count = 256
+    """The size of embeddings and hidden states."""
+    feed_forward: Count = 2048
+    """The inner size of the feed-forward blocks."""
+    heads: Count = 8
+    """Attention heads."""
+    norm: Literal["post", "pre"] = "post"
+    """Whether layer norms follow each block, as in the paper, or precede it."""
+
+    @model_validator(mode="after")
+    def divisible(self) -> Self:
+        if self.width % self.heads or self.width % 2:
+            raise ValueError(
+                f"width {self.width} must be even and a multiple of heads ({self.heads}); "
+                "change one of them"
+            )
+        return self
+
+
+class Seq2SeqTraining(Optimisation):
+    updates: Count = 100_000
+    """The most updates."""
+    batch_tokens: Count = 4096
+    """The most tokens in a batch, padding included."""
+    accumulate: Count = 8
+    """Batches in an update."""
+    dropout: Share = 0.1
+    """Dropout on embeddings and on each block's output."""
+    attention_dropout: Share = 0.1
+    """Dropout on attention weights."""
+    activation_dropout: Share = 0.1
+    """Dropout inside the feed-forward blocks."""
+    label_smoothing: Share = 0.1
+    """Smoothing of the training loss. Validation loss is never smoothed."""
+
+
+class PairTraining(Seq2SeqTraining):
+    warmup: CountOrZero = 2000
+    """Updates over which the rate rises linearly from zero."""
+    dropout: Share = 0.3
+    """Dropout on embeddings and on each block's output."""
+    validate_every: Count | None = None
+    """Updates between validations; by default one epoch."""
+    patience: Count | None = 10
+    """Stop after this many validations without a new lowest loss; `null` never stops early."""
+
+
+class Decoding(Settings):
+    beam: Count = 4
+    """The beam size. Hypotheses are ranked by log-probability per piece."""
+    max_length: Count = 200
+    """The most pieces in a translation."""
+
+
+class Scoring(Settings):
+    tokenize: Literal["auto", "13a", "intl", "zh", "char", "none"] = "auto"
+    """sacreBLEU's tokeniser. `auto` is `13a` unless the references' script has no spaces."""
+
+
+class TranslationSetting(Settings):
+    """One vocabulary, its corpora and its runs."""
+
+    data: str
+    """The name of a data set of kind `parallel`."""
+    reverse: bool = False
+    """Translate from the data set's second language into its first."""
+    pairs: Selection = Selection()
+    """Which pairs are used."""
+    text: TextProcessing = TextProcessing()
+    """What happens to text before it is cut into subwords."""
+    vocabulary: Subwords = Subwords()
+    """The subword model."""
+    corpora: dict[Name, Corpus] = {}
+    """The corpora to pre-train on, by name."""
+    objectives: Annotated[list[Objective], BeforeValidator(as_list)] = ["mass"]
+    """Each corpus is pre-trained with each of these."""
+    model: TransformerShape = TransformerShape()
+    """The Transformer."""
+    pretraining: Seq2SeqTraining = Seq2SeqTraining()
+    """Training on a corpus."""
+    finetuning: PairTraining = PairTraining()
+    """Training a pre-trained model on the pairs."""
+    scratch: PairTraining | None = None
+    """Training from scratch. Keys that are not given here follow `finetuning`."""
+    decoding: Decoding = Decoding()
+    """Beam search."""
+    scoring: Scoring = Scoring()
+    """BLEU and chrF."""
+    seeds: Count = 3
+    """Runs on the pairs for each recipe."""
+
+    @model_validator(mode="after")
+    def references(self) -> Self:
+        real = [name for name, corpus in self.corpora.items() if corpus.text or corpus.side]
+        for name, corpus in self.corpora.items():
+            if name in ("none", "scratch", "copy"):
+                raise KeyProblem(f"corpora.{name}", "the tables use this name; choose another")
+            for key in ("shuffle", "lengths"):
+                if (other := getattr(corpus, key)) and other not in real:
+                    raise KeyProblem(
+                        f"corpora.{name}.{key}",
+                        f"this setting has no corpus of real text called {other!r}; "
+                        + suggest(other, real),
+                    )
+        return self
+
+    def scratch_training(self) -> PairTraining:
+        changes = self.scratch.model_dump(exclude_unset=True) if self.scratch else {}
+        return self.finetuning.model_copy(update=changes)

@@ -1,0 +1,94 @@
+"""`report.html`: one self-contained page, made from whatever has finished."""
+
+import base64
+import io
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from lorelab.experiment.due import outdated_steps
+from lorelab.experiment.records import Facts, finished_record
+from lorelab.experiment.step import Source, Step
+from lorelab.experiment.summary_steps import FigureFiles, Summary, TableFiles
+from lorelab.experiment.translation_steps import Evaluate, SelectPairs
+from lorelab.files import write_text
+from lorelab.report.runs import cell
+from lorelab.report.summaries import figure_of, table_of
+
+Records = dict[Step, dict[str, Any]]
+
+
+def write_page(page: Summary) -> Facts:
+    work = [step for step in page.runs if not step.summarises]
+    records = {step: record for step in work if (record := finished_record(step))}
+    root = Path(page.root)
+    environment = Environment(
+        loader=PackageLoader("lorelab.report", "."), autoescape=True, undefined=StrictUndefined
+    )
+    html = environment.get_template("page.html").render(
+        name=root.name,
+        steps=len(work),
+        finished=len(records),
+        outdated=len(outdated_steps(work)),
+        tables=[table_of(step) for step in page.runs if isinstance(step, TableFiles)],
+        figures=[embedded(step) for step in page.runs if isinstance(step, FigureFiles)],
+        best=best_translators(records),
+        pairs={
+            step.folder.parent.name: record["facts"]
+            for step, record in records.items()
+            if isinstance(step, SelectPairs)
+        },
+        warnings=[
+            (step.folder.relative_to(root), warning)
+            for step, record in records.items()
+            for warning in record["warnings"]
+        ],
+        sources=sources_of(work),
+        compute=compute_by_stage(records),
+        versions=sorted({item for r in records.values() for item in r["versions"].items()}),
+    )
+    write_text(page.results()[0], html)
+    return {}
+
+
+def embedded(step: Summary) -> dict[str, str]:
+    figure, caption = figure_of(step)
+    image = io.BytesIO()
+    figure.savefig(image, format="svg")
+    return {"svg": base64.b64encode(image.getvalue()).decode(), "caption": caption}
+
+
+def best_translators(records: Records) -> list[dict[str, Any]]:
+    """Each setting's best run, chosen on validation BLEU."""
+    best: dict[str, dict[str, Any]] = {}
+    for run, record in records.items():
+        if not isinstance(run, Evaluate):
+            continue
+        valid, test = (cell([run], split, "bleu", ".1f") for split in ("valid", "test"))
+        if valid is None or valid.mean is None:
+            continue
+        if run.setting not in best or valid.mean > best[run.setting]["valid"].mean:
+            samples = record["facts"]["samples"]
+            best[run.setting] = {"run": run, "valid": valid, "test": test, "samples": samples}
+    return list(best.values())
+
+
+def sources_of(steps: list[Step]) -> list[Source[Any]]:
+    values = [getattr(step, field.name) for step in steps for field in fields(step)]
+    values += [item for value in values if isinstance(value, tuple) for item in value]
+    return list({value.name: value for value in values if isinstance(value, Source)}.values())
+
+
+def compute_by_stage(records: Records) -> dict[str, dict[str, Any]]:
+    stages: dict[str, dict[str, Any]] = {}
+    for step, record in records.items():
+        facts = record["facts"]
+        stage = stages.setdefault(step.stage, {"jobs": 0, "minutes": 0.0, "hardware": set()})
+        stage["jobs"] += 1
+        # A resumed job's own time leaves out its earlier parts; its training time has them.
+        stage["minutes"] += max(record["seconds"], facts.get("training_seconds", 0)) / 60
+        device = facts.get("device", "cpu")
+        stage["hardware"].add(record["hardware"]["cpu"] if device == "cpu" else device)
+    return stages

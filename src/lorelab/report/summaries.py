@@ -1,0 +1,57 @@
+"""Which table or figure each name stands for, and writing them."""
+
+from matplotlib.figure import Figure
+
+from lorelab.experiment.records import Facts
+from lorelab.experiment.summary_steps import Summary
+from lorelab.files import atomic, write_text
+from lorelab.report.runs import read_scores
+from lorelab.report.table import Table
+from lorelab.report.translation_figures import learning_curves
+from lorelab.report.translation_tables import main_table
+
+
+def table_of(step: Summary) -> Table:
+    match step.name:
+        case "translation_bleu":
+            return main_table(step.runs, "bleu")
+        case "translation_chrf":
+            return main_table(step.runs, "chrf")
+    raise ValueError(f"no table is called {step.name}")
+
+
+def figure_of(step: Summary) -> tuple[Figure, str]:
+    """The figure and its caption."""
+    match step.name:
+        case "translation_curves":
+            figure = learning_curves(step.runs, "valid_loss", "Validation loss (nats per piece)")
+            return figure, "Training on the pairs: unsmoothed validation loss, a line per seed."
+        case "translation_pretraining_curves":
+            figure = learning_curves(step.runs, "loss", "Training loss (nats per piece)")
+            return figure, (
+                "Pre-training: smoothed training loss. Corpora differ in entropy, so a lower "
+                "curve does not mean a better start."
+            )
+    raise ValueError(f"no figure is called {step.name}")
+
+
+def write_scores(step: Summary) -> Facts:
+    scores = read_scores(step.runs)
+    write_text(step.results()[0], scores.to_csv(index=False, lineterminator="\n"))
+    return {"rows": len(scores)}
+
+
+def write_table(step: Summary) -> Facts:
+    table = table_of(step)
+    forms = {".csv": table.csv(), ".md": table.markdown(), ".tex": table.latex()}
+    for path in step.results():
+        write_text(path, forms[path.suffix])
+    return {}
+
+
+def write_figure(step: Summary) -> Facts:
+    figure, _ = figure_of(step)
+    for path in step.results():
+        with atomic(path) as partial:
+            figure.savefig(partial, format=path.suffix[1:])
+    return {}

@@ -1,0 +1,61 @@
+"""What the loop trains on, and the order in which examples come."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A model takes `inputs` as keyword arguments and returns one summed loss for each entry of
+    `counts`. The loop divides by the whole update's counts, so the split into batches is moot."""
+
+    inputs: dict[str, np.ndarray]
+    counts: tuple[int, ...]
+    tokens: int
+    """Input positions that are not padding."""
+
+    def on(self, device: torch.device) -> dict[str, torch.Tensor]:
+        return {name: torch.as_tensor(array, device=device) for name, array in self.inputs.items()}
+
+
+def batch_bounds(sorted_lengths: np.ndarray, budget: int) -> np.ndarray:
+    """Cut ascending lengths into runs whose padded size fits the budget. An example that is
+    longer than the budget stands alone."""
+    bounds = [0]
+    while (start := bounds[-1]) < len(sorted_lengths):
+        ahead = sorted_lengths[start : start + budget]
+        sizes = ahead * np.arange(1, len(ahead) + 1)
+        bounds.append(start + max(1, int(np.searchsorted(sizes, budget, side="right"))))
+    return np.array(bounds)
+
+
+def by_length(lengths: np.ndarray, budget: int) -> Iterator[np.ndarray]:
+    """The indices of all examples in batches of like length, without any randomness."""
+    order = np.argsort(lengths, kind="stable")
+    bounds = batch_bounds(lengths[order], budget)
+    for start, end in zip(bounds[:-1], bounds[1:], strict=True):
+        yield order[start:end]
+
+
+class TokenBudgetOrder:
+    """Epochs of length-bucketed batches. An update's examples depend on seed and update only."""
+
+    def __init__(self, lengths: np.ndarray, budget: int, accumulate: int, seed: int) -> None:
+        self.lengths, self.accumulate, self.seed = lengths, accumulate, seed
+        self.bounds = batch_bounds(np.sort(lengths), budget)
+        self.updates_per_epoch = -(-(len(self.bounds) - 1) // accumulate)
+        self.epoch = -1
+        self.batches: list[np.ndarray] = []
+
+    def __call__(self, update: int) -> list[np.ndarray]:
+        epoch, position = divmod(update - 1, self.updates_per_epoch)
+        if epoch != self.epoch:
+            rng = np.random.default_rng([self.seed, epoch])
+            order = rng.permutation(len(self.lengths))
+            order = order[np.argsort(self.lengths[order], kind="stable")]
+            batches = np.split(order, self.bounds[1:-1])
+            self.epoch, self.batches = epoch, [batches[i] for i in rng.permutation(len(batches))]
+        return self.batches[position * self.accumulate : (position + 1) * self.accumulate]

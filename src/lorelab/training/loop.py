@@ -1,0 +1,247 @@
+"""The training loop."""
+
+import json
+import logging
+import math
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from tqdm import tqdm
+
+from lorelab.errors import LorelabError
+from lorelab.experiment.optimisation import Optimisation
+from lorelab.files import write_lines
+from lorelab.training.batches import Batch
+from lorelab.training.device import autocast, choose_device, describe, keep_freed_memory
+from lorelab.training.optimiser import Optimiser, learning_rate
+from lorelab.training.resume import load_state, save_state
+
+SAVE_EVERY_SECONDS = 300.0
+LOG_EVERY = 50
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Course:
+    """What a study tells the loop."""
+
+    batches: Callable[[int], list[Batch]]
+    """The batches of an update, counting from 1. It must depend on nothing else."""
+    updates: int
+    optimisation: Optimisation
+    seed: int
+    validate: Callable[[], dict[str, float]] | None = None
+    validate_every: int = 0
+    keep_best: str | None = None
+    """End with the weights that were best on this result of `validate`, not with the last."""
+    higher_is_better: bool = False
+    patience: int | None = None
+    after_update: Callable[[int], None] | None = None
+
+
+@dataclass
+class Progress:
+    update: int = 0
+    tokens: int = 0
+    seconds: float = 0.0
+    best_update: int | None = None
+    best_value: float | None = None
+    validations_since_best: int = 0
+    lines: list[str] = field(default_factory=list)
+    """The log. It is saved with the weights, so a resumed log has no gaps and no repeats."""
+
+
+def train(model: nn.Module, course: Course, folder: Path, identity: str) -> dict[str, Any]:
+    """Train `model` in place, going on from any state that `identity` left in `folder`.
+    Returns the facts for the run's record."""
+    keep_freed_memory()
+    run = Run(model, course, folder, identity)
+    run.restore()
+    progress = run.progress
+    bar = tqdm(
+        desc="/".join(folder.parts[-3:]),
+        total=course.updates,
+        initial=progress.update,
+        disable=None,
+        leave=False,
+        mininterval=1,
+    )
+    with bar, stop_requests() as stop:
+        while not run.finished():
+            run.advance()
+            bar.update()
+            bar.set_postfix(run.latest, refresh=False)
+            if stop.is_set() or time.monotonic() - run.saved_at > SAVE_EVERY_SECONDS:
+                run.save()
+            if stop.is_set():
+                raise LorelabError(
+                    f"Stopped at update {progress.update} of {course.updates}, and saved. "
+                    "Run the same command to go on."
+                )
+    run.save()
+    if run.best_weights:
+        model.load_state_dict(run.best_weights)
+    model.eval()
+    if progress.update < course.optimisation.warmup:
+        log.warning(
+            "Training ended at update %d, inside its %d warm-up updates, so the learning rate "
+            "never reached its peak. Lower `warmup`.",
+            progress.update,
+            course.optimisation.warmup,
+        )
+    return {
+        "updates": progress.update,
+        "kept_update": progress.best_update or progress.update,
+        "tokens": progress.tokens,
+        "training_seconds": round(progress.seconds, 2),
+        **describe(run.device, course.optimisation.precision),
+    }
+
+
+class Run:
+    """A model under training, with all that must survive a restart."""
+
+    def __init__(self, model: nn.Module, course: Course, folder: Path, identity: str) -> None:
+        self.course, self.folder, self.identity = course, folder, identity
+        self.device = choose_device()
+        self.model = model.to(self.device)
+        self.optimiser = Optimiser(model, course.optimisation)
+        self.progress = Progress()
+        self.best_weights: dict[str, torch.Tensor] = {}
+        # Kept on the device until it is logged, so that a GPU need not wait for the host.
+        self.loss_sum = torch.zeros((), device=self.device)
+        self.loss_count = 0
+        self.latest: dict[str, float] = {}
+        self.saved_at = time.monotonic()
+
+    def finished(self) -> bool:
+        patience = self.course.patience or math.inf
+        progress = self.progress
+        return progress.update >= self.course.updates or progress.validations_since_best >= patience
+
+    def advance(self) -> None:
+        course, progress = self.course, self.progress
+        started = time.monotonic()
+        update = progress.update = progress.update + 1
+        rate = learning_rate(course.optimisation, update, course.updates)
+        # Dropout then depends on the update alone, and no generator state needs saving.
+        torch.manual_seed(int(np.random.SeedSequence([course.seed, update]).generate_state(1)[0]))
+        batches = course.batches(update)
+        self.model.train()
+        self.loss_sum += backward(self.model, batches, self.device, course.optimisation.precision)
+        self.loss_count += 1
+        self.optimiser.step(update, rate)
+        progress.tokens += sum(batch.tokens for batch in batches)
+
+        last = update == course.updates
+        validating = course.validate and (last or update % course.validate_every == 0)
+        results = {}
+        if validating or last or update % LOG_EVERY == 0:
+            results = {"loss": self.finite_loss_sum() / self.loss_count}
+            self.loss_sum.zero_()
+            self.loss_count = 0
+            results |= self.validation() if validating else {}
+        progress.seconds += time.monotonic() - started
+        if results:
+            self.write_log(results, rate)
+        if course.after_update:
+            course.after_update(update)
+
+    def finite_loss_sum(self) -> float:
+        if not math.isfinite(total := self.loss_sum.item()):
+            raise self.diverged()
+        return total
+
+    def diverged(self) -> LorelabError:
+        return LorelabError(
+            f"The loss is no longer finite at update {self.progress.update}. "
+            "Lower `learning_rate`, raise `warmup` or set `clip_norm`."
+        )
+
+    def validation(self) -> dict[str, float]:
+        course, progress = self.course, self.progress
+        assert course.validate
+        self.model.eval()
+        with torch.no_grad(), autocast(self.device, course.optimisation.precision):
+            results = course.validate()
+        if not all(map(math.isfinite, results.values())):
+            raise self.diverged()
+        if course.keep_best:
+            value, sign = results[course.keep_best], -1 if course.higher_is_better else 1
+            progress.validations_since_best += 1
+            if progress.best_value is None or sign * value < sign * progress.best_value:
+                progress.best_value, progress.best_update = value, progress.update
+                progress.validations_since_best = 0
+                weights = self.model.state_dict().items()
+                self.best_weights = {name: w.to("cpu", copy=True) for name, w in weights}
+        return {f"valid_{name}": value for name, value in results.items()}
+
+    def write_log(self, results: dict[str, float], rate: float) -> None:
+        progress = self.progress
+        self.latest |= results
+        entry = {"update": progress.update, **results, "learning_rate": rate}
+        line = json.dumps(entry | {"tokens": progress.tokens, "seconds": round(progress.seconds, 2)})
+        progress.lines.append(line)
+        with (self.folder / "log.jsonl").open("a", encoding="utf-8") as file:
+            file.write(line + "\n")
+
+    def save(self) -> None:
+        state = {
+            "model": self.model.state_dict(),
+            "optimiser": self.optimiser.adam.state_dict(),
+            "best_weights": self.best_weights,
+            "progress": asdict(self.progress),
+            "loss": (self.finite_loss_sum(), self.loss_count),
+        }
+        save_state(self.folder, self.identity, self.progress.update, state)
+        self.saved_at = time.monotonic()
+
+    def restore(self) -> None:
+        if state := load_state(self.folder, self.identity):
+            self.model.load_state_dict(state["model"])
+            self.optimiser.adam.load_state_dict(state["optimiser"])
+            self.best_weights = state["best_weights"]
+            self.progress = Progress(**state["progress"])
+            loss_sum, self.loss_count = state["loss"]
+            self.loss_sum.fill_(loss_sum)
+            log.info("Going on from update %d.", self.progress.update)
+        write_lines(self.folder / "log.jsonl", self.progress.lines)
+
+
+def backward(
+    model: nn.Module, batches: list[Batch], device: torch.device, precision: str
+) -> torch.Tensor:
+    """Add the gradient of the update's mean loss to the model's, and return that loss."""
+    counts = np.maximum(np.sum([batch.counts for batch in batches], axis=0), 1)
+    weights = torch.as_tensor(1 / counts, dtype=torch.float32, device=device)
+    total = torch.zeros((), device=device)
+    for batch in batches:
+        with autocast(device, precision):
+            sums = model(**batch.on(device))
+        loss = (sums * weights).sum()
+        loss.backward()
+        total += loss.detach()
+    return total
+
+
+@contextmanager
+def stop_requests() -> Iterator[threading.Event]:
+    """Turn Ctrl-C and SIGTERM into a request, so that the loop can save between two updates."""
+    stop = threading.Event()
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    signals = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
+    previous = {number: signal.signal(number, lambda *_: stop.set()) for number in signals}
+    try:
+        yield stop
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

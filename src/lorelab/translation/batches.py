@@ -1,0 +1,78 @@
+"""The batches of each update, for pre-training and for training on pairs."""
+
+from typing import assert_never
+
+import numpy as np
+
+from lorelab.experiment.translation_config import Objective, Seq2SeqTraining
+from lorelab.tokens.store import TokenArray
+from lorelab.tokens.subwords import PAD
+from lorelab.training.batches import Batch, TokenBudgetOrder, by_length
+from lorelab.translation import objectives
+from lorelab.translation.objectives import Examples
+
+
+def as_batch(examples: Examples) -> Batch:
+    inputs = examples._asdict()
+    target = inputs.pop("target").ravel()
+    predicted = np.flatnonzero(target != PAD)
+    inputs |= {"predicted": predicted, "labels": target[predicted]}
+    tokens = int((examples.source != PAD).sum()) + len(predicted)
+    return Batch(inputs, (len(predicted),), tokens)
+
+
+class Pairs:
+    def __init__(self, source: TokenArray, target: TokenArray) -> None:
+        self.source, self.target = source, target
+        self.lengths = np.maximum(source.lengths(), target.lengths()) + 1
+
+    def batch(self, indices: np.ndarray) -> Batch:
+        source, target = self.source.padded(indices, PAD), self.target.padded(indices, PAD)
+        return as_batch(objectives.translation(source, target))
+
+    def all_batches(self, budget: int) -> list[Batch]:
+        return [self.batch(indices) for indices in by_length(self.lengths, budget)]
+
+
+class PairUpdates:
+    def __init__(self, pairs: Pairs, training: Seq2SeqTraining, seed: int) -> None:
+        self.pairs = pairs
+        budget, accumulate = training.batch_tokens, training.accumulate
+        self.order = TokenBudgetOrder(pairs.lengths, budget, accumulate, seed)
+
+    def __call__(self, update: int) -> list[Batch]:
+        return [self.pairs.batch(indices) for indices in self.order(update)]
+
+
+class CorpusUpdates:
+    def __init__(
+        self,
+        corpus: TokenArray,
+        objective: Objective,
+        vocabulary_size: int,
+        training: Seq2SeqTraining,
+        seed: int,
+    ) -> None:
+        self.corpus, self.objective = corpus, objective
+        self.vocabulary_size, self.seed = vocabulary_size, seed
+        self.table = objectives.substitution_table(vocabulary_size, seed)
+        budget, accumulate = training.batch_tokens, training.accumulate
+        self.order = TokenBudgetOrder(corpus.lengths() + 1, budget, accumulate, seed)
+
+    def __call__(self, update: int) -> list[Batch]:
+        rng = np.random.default_rng([self.seed, update, 1])
+        return [as_batch(self.examples(indices, rng)) for indices in self.order(update)]
+
+    def examples(self, indices: np.ndarray, rng: np.random.Generator) -> Examples:
+        sentences = self.corpus.padded(indices, PAD)
+        match self.objective:
+            case "mass":
+                return objectives.mass(sentences, self.vocabulary_size, rng)
+            case "mass_aligned":
+                return objectives.mass_aligned(sentences, self.vocabulary_size, rng)
+            case "ae":
+                return objectives.autoencoding(sentences)
+            case "sbst":
+                return objectives.substitution(sentences, self.table)
+            case _:
+                assert_never(self.objective)

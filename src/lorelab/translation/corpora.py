@@ -1,0 +1,105 @@
+"""The corpora to pre-train on: real text, shuffled text and artificial languages."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from lorelab.data.overlap import overlap_key
+from lorelab.data.readers import read_documents
+from lorelab.errors import LorelabError
+from lorelab.experiment.records import Facts, facts_of
+from lorelab.experiment.translation_steps import (
+    SCORED_SPLITS,
+    SIDES,
+    ArtificialCorpus,
+    Corpus,
+    ShuffledCorpus,
+    SideCorpus,
+    TextCorpus,
+)
+from lorelab.files import stored_lines
+from lorelab.tokens.artificial import assign_by_rank, generate
+from lorelab.tokens.store import Chunk, TokenArray, in_chunks, write_tokens
+from lorelab.tokens.subwords import SPECIALS, UNKNOWN, encode, load_subwords
+from lorelab.translation.text import TextPipeline
+
+log = logging.getLogger(__name__)
+
+
+def build_corpus(step: Corpus) -> Facts:
+    size = facts_of(step.vocabulary)["size"]
+    tally: Counter[str] = Counter()
+    chunks: Iterable[Chunk]
+    match step:
+        case TextCorpus():
+            chunks = in_chunks(real_text(step, tally))
+        case SideCorpus():
+            side = TokenArray.open(step.vocabulary.array("train", step.side))
+            chunks = [(side.ids, side.lengths())]
+        case ShuffledCorpus():
+            chunks = [shuffled(TokenArray.open(step.original.folder), step.seed)]
+        case ArtificialCorpus():
+            chunks = [artificial(step, size)]
+    corpus = write_tokens(step.folder, chunks, size)
+    if not len(corpus.ids):
+        raise LorelabError("This corpus has no text. Check the files of its data set.")
+    for reason, count in tally.items():
+        log.warning("Reading the text: %s (%d).", reason, count)
+    counts = corpus.counts(size)
+    if counts[UNKNOWN] > 0.01 * len(corpus.ids):
+        log.warning(
+            "%.0f%% of this corpus's pieces are unknown to the pairs' vocabulary. "
+            "Check that it is in one of their languages.",
+            100 * counts[UNKNOWN] / len(corpus.ids),
+        )
+    return {
+        "sentences": len(corpus),
+        "tokens": len(corpus.ids),
+        "types": int(np.count_nonzero(counts)),
+        "unknown_tokens": int(counts[UNKNOWN]),
+        "reading": tally,
+    }
+
+
+def real_text(step: TextCorpus, tally: Counter[str]) -> Iterator[list[int]]:
+    model = load_subwords(step.vocabulary.folder)
+    language = step.data.languages[SIDES.index(step.side)]
+    pipeline = TextPipeline(step.vocabulary.text, language)
+    lines = map(pipeline.encode, islice(unseen_sentences(step, tally), step.sentences))
+    limit = step.vocabulary.subwords.max_length
+    for ids in encode(model, lines):
+        if len(ids) > limit:
+            tally["sentences over the length limit, cut into parts"] += 1
+        yield from (ids[start : start + limit] for start in range(0, len(ids), limit))
+
+
+def unseen_sentences(step: TextCorpus, tally: Counter[str]) -> Iterator[str]:
+    files = [step.data.text(split, side) for split in SCORED_SPLITS for side in SIDES]
+    held_out = {overlap_key(line) for file in files for line in stored_lines(file)}
+    remove = step.data.selection.overlap == "remove"
+    for document in read_documents(step.source.dataset, tally):
+        for sentence in document:
+            if overlap_key(sentence) in held_out:
+                tally[f"validation or test sentences, {'removed' if remove else 'kept'}"] += 1
+                if remove:
+                    continue
+            yield sentence
+
+
+def shuffled(corpus: TokenArray, seed: int) -> Chunk:
+    """Counts and lengths stay as they are; all order is lost."""
+    return np.random.default_rng(seed).permutation(corpus.ids), corpus.lengths()
+
+
+def artificial(step: ArtificialCorpus, vocabulary_size: int) -> Chunk:
+    sides = [TokenArray.open(step.vocabulary.array("train", side)) for side in SIDES]
+    lengths = (TokenArray.open(step.lengths.folder) if step.lengths else sides[0]).lengths()
+    lengths = np.resize(lengths, step.sentences or len(lengths))
+    types = vocabulary_size - SPECIALS
+    symbols = generate(step.language, lengths, types, np.random.default_rng(step.seed))
+    piece_counts = (sides[0].counts(vocabulary_size) + sides[1].counts(vocabulary_size))[SPECIALS:]
+    assignment = assign_by_rank(np.bincount(symbols, minlength=types), piece_counts)
+    return (assignment + SPECIALS).astype(np.int32)[symbols], lengths

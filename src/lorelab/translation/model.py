@@ -1,0 +1,155 @@
+"""The Transformer. It follows Marian's conventions, so that exports are exact."""
+
+import math
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+from lorelab.experiment.translation_config import Seq2SeqTraining, TransformerShape
+from lorelab.training.attention import attend, hiding
+from lorelab.training.dropout import Dropout
+
+PLAIN = Seq2SeqTraining(dropout=0, attention_dropout=0, activation_dropout=0, label_smoothing=0)
+
+
+class Attention(nn.Module):
+    def __init__(self, shape: TransformerShape, rate: float) -> None:
+        super().__init__()
+        self.heads, self.rate = shape.heads, rate
+        self.query = nn.Linear(shape.width, shape.width)
+        self.key = nn.Linear(shape.width, shape.width)
+        self.value = nn.Linear(shape.width, shape.width)
+        self.output = nn.Linear(shape.width, shape.width)
+
+    def forward(self, x: Tensor, bias: Tensor, memory: Tensor | None = None) -> Tensor:
+        memory = x if memory is None else memory
+        query, key, value = (
+            states.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+            for states in (self.query(x), self.key(memory), self.value(memory))
+        )
+        context = attend(query, key, value, bias, self.rate if self.training else 0.0)
+        return self.output(context.transpose(1, 2).flatten(2))
+
+
+class FeedForward(nn.Module):
+    def __init__(self, shape: TransformerShape, rate: float) -> None:
+        super().__init__()
+        self.expand = nn.Linear(shape.width, shape.feed_forward)
+        self.dropout = Dropout(rate)
+        self.reduce = nn.Linear(shape.feed_forward, shape.width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.reduce(self.dropout(self.expand(x).relu()))
+
+
+class Residual(nn.Module):
+    """A block with its dropout, skip connection and layer norm."""
+
+    def __init__(self, block: Callable[..., Tensor], shape: TransformerShape, rate: float) -> None:
+        super().__init__()
+        self.block, self.pre_norm = block, shape.norm == "pre"
+        self.dropout = Dropout(rate)
+        self.norm = nn.LayerNorm(shape.width)
+
+    def forward(self, x: Tensor, *context: Tensor) -> Tensor:
+        if self.pre_norm:
+            return x + self.dropout(self.block(self.norm(x), *context))
+        return self.norm(x + self.dropout(self.block(x, *context)))
+
+
+class Layer(nn.Module):
+    def __init__(self, shape: TransformerShape, rates: Seq2SeqTraining, decoder: bool) -> None:
+        super().__init__()
+
+        def attention() -> Residual:
+            return Residual(Attention(shape, rates.attention_dropout), shape, rates.dropout)
+
+        self.self_attention = attention()
+        self.cross_attention = attention() if decoder else None
+        feed_forward = FeedForward(shape, rates.activation_dropout)
+        self.feed_forward = Residual(feed_forward, shape, rates.dropout)
+
+    def forward(self, x: Tensor, bias: Tensor, *cross: Tensor) -> Tensor:
+        x = self.self_attention(x, bias)
+        if self.cross_attention is not None:
+            x = self.cross_attention(x, *cross)
+        return self.feed_forward(x)
+
+
+class Stack(nn.Module):
+    def __init__(self, shape: TransformerShape, rates: Seq2SeqTraining, decoder: bool) -> None:
+        super().__init__()
+        depth = shape.decoder_layers if decoder else shape.encoder_layers
+        self.layers = nn.ModuleList(Layer(shape, rates, decoder) for _ in range(depth))
+        self.norm = nn.LayerNorm(shape.width) if shape.norm == "pre" else nn.Identity()
+
+    def forward(self, x: Tensor, *context: Tensor) -> Tensor:
+        for layer in self.layers:
+            x = layer(x, *context)
+        return self.norm(x)
+
+
+class Transformer(nn.Module):
+    """One matrix is the source embedding, the target embedding and the output layer."""
+
+    def __init__(
+        self, shape: TransformerShape, vocabulary_size: int, rates: Seq2SeqTraining = PLAIN
+    ) -> None:
+        super().__init__()
+        self.shape, self.label_smoothing = shape, rates.label_smoothing
+        self.embedding = nn.Embedding(vocabulary_size, shape.width)
+        self.dropout = Dropout(rates.dropout)
+        self.encoder = Stack(shape, rates, decoder=False)
+        self.decoder = Stack(shape, rates, decoder=True)
+        nn.init.normal_(self.embedding.weight, std=shape.width**-0.5)
+        for module in self.modules():
+            if isinstance(module, nn.Linear):
+                nn.init.xavier_uniform_(module.weight)
+                nn.init.zeros_(module.bias)
+
+    def embed(self, ids: Tensor, positions: Tensor) -> Tensor:
+        width = self.shape.width
+        return self.dropout(self.embedding(ids) * math.sqrt(width) + sinusoids(positions, width))
+
+    def states(
+        self,
+        source: Tensor,
+        hidden_from_encoder: Tensor,
+        hidden_from_decoder: Tensor,
+        decoder_input: Tensor,
+        decoder_positions: Tensor,
+    ) -> Tensor:
+        """The decoder's last hidden states: (batch, target length, width)."""
+        x = self.embed(source, torch.arange(source.shape[1], device=source.device))
+        memory = self.encoder(x, hiding(hidden_from_encoder[:, None, None]))
+        # Padding comes last, so hiding the future hides it from every real position.
+        length = decoder_input.shape[1]
+        future = torch.ones(length, length, dtype=torch.bool, device=source.device).triu(1)
+        y = self.embed(decoder_input, decoder_positions)
+        return self.decoder(y, hiding(future), hiding(hidden_from_decoder[:, None, None]), memory)
+
+    def forward(self, predicted: Tensor, labels: Tensor, **inputs: Tensor) -> Tensor:
+        """The summed loss of `labels`, which belong at the flat positions `predicted`."""
+        states = self.states(**inputs).flatten(0, 1).index_select(0, predicted)
+        logits = nn.functional.linear(states, self.embedding.weight).float()
+        smoothing = self.label_smoothing if self.training else 0.0
+        loss = nn.functional.cross_entropy(
+            logits, labels, reduction="sum", label_smoothing=smoothing
+        )
+        return loss[None]
+
+
+def sinusoids(positions: Tensor, width: int) -> Tensor:
+    """Sines, then cosines, counting positions from 0."""
+    half = width // 2
+    frequencies = 10_000 ** (-torch.arange(half, device=positions.device) / half)
+    angles = positions[..., None] * frequencies
+    return torch.cat([angles.sin(), angles.cos()], dim=-1)
+
+
+def component_of(parameter: str) -> str:
+    """Which of the paper's four components holds the parameter of this name."""
+    if "cross_attention" in parameter:
+        return "xattn"
+    return {"embedding": "emb", "encoder": "enc", "decoder": "dec"}[parameter.split(".")[0]]

@@ -1,0 +1,92 @@
+"""BLEU and chrF, as the `sacrebleu` command gives them for the saved files."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import regex
+from sacrebleu.metrics import BLEU, CHRF
+
+from lorelab.experiment.records import Facts, facts_of
+from lorelab.experiment.translation_steps import SCORED_SPLITS, CopySource, Scored
+from lorelab.files import stored_lines, write_csv, write_lines
+
+HAN = regex.compile(r"\p{Han}")
+UNSPACED = regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
+SAMPLES = 5
+log = logging.getLogger(__name__)
+
+
+def score_copy(step: CopySource) -> Facts:
+    """The score of leaving the source untranslated: the floor for every model."""
+    return translate_and_score(step, list, {"engine": "none"})
+
+
+def translate_and_score(
+    step: Scored, translate: Callable[[list[str]], list[str]], factors: dict[str, Any]
+) -> Facts:
+    shared = {
+        "setting": step.setting,
+        "pair": "-".join(step.data.languages),
+        "train_pairs": facts_of(step.data)["pairs"]["train"],
+        "recipe": step.recipe,
+        **dict.fromkeys(["corpus", "objective", "transferred", "frozen"], ""),
+        **dict.fromkeys(["engine", "pretrain_seed", "seed"], ""),
+        **factors,
+    }
+    tokenize: str = step.scoring.tokenize
+    if tokenize == "auto":
+        tokenize = fitting_tokeniser(list(stored_lines(step.data.text("valid", "target"))))
+    rows, samples = [], {}
+    for split in SCORED_SPLITS:
+        sources = list(stored_lines(step.data.text(split, "source")))
+        references = list(stored_lines(step.data.text(split, "target")))
+        hypotheses = translate(sources)
+        write_lines(step.folder / f"{split}.hyp", hypotheses)
+        write_lines(step.folder / f"{split}.ref", references)
+        warn_if_collapsed(split, sources, hypotheses)
+        for scores in score(hypotheses, references, step.text.lowercase, tokenize):
+            rows.append({**shared, "split": split, **scores})
+        lines = list(zip(sources, references, hypotheses, strict=True))
+        samples[split] = lines[:: max(1, len(lines) // SAMPLES)][:SAMPLES]
+    write_csv(step.folder / "scores.csv", rows)
+    return {"samples": samples["valid"]}
+
+
+def score(
+    hypotheses: list[str], references: list[str], lowercase: bool, tokenize: str
+) -> list[dict[str, Any]]:
+    # chrF is stored on the paper's scale, 0 to 1.
+    metrics = [
+        ("bleu", BLEU(lowercase=lowercase, tokenize=tokenize, force=True), 1),
+        ("chrf", CHRF(lowercase=lowercase), 100),
+    ]
+    return [
+        {
+            "metric": name,
+            "value": metric.corpus_score(hypotheses, [references]).score / divisor,
+            "signature": str(metric.get_signature()),
+        }
+        for name, metric, divisor in metrics
+    ]
+
+
+def fitting_tokeniser(references: list[str]) -> str:
+    text = "".join(references)
+    if len(UNSPACED.findall(text)) > 0.2 * len(text):
+        return "char"
+    return "zh" if len(HAN.findall(text)) > 0.2 * len(text) else "13a"
+
+
+def warn_if_collapsed(split: str, sources: list[str], hypotheses: list[str]) -> None:
+    by_source = dict(zip(sources, hypotheses, strict=True))
+    _, count = Counter(by_source.values()).most_common(1)[0]
+    if count > max(1, len(by_source) / 2):
+        log.warning(
+            "%d of %d different %s sentences get the same translation, so the model ignores its "
+            "input. Train it for more updates, or with a shorter warm-up.",
+            count,
+            len(by_source),
+            split,
+        )

@@ -1,0 +1,64 @@
+"""Pre-training on a corpus, and training on the pairs."""
+
+import torch
+
+from lorelab.experiment.records import Facts, facts_of
+from lorelab.experiment.translation_steps import SIDES, Pretrain, Train
+from lorelab.files import sha256
+from lorelab.tokens.store import TokenArray
+from lorelab.tokens.subwords import MODEL_FILE
+from lorelab.training.batches import Batch
+from lorelab.training.loop import Course, train
+from lorelab.translation.batches import CorpusUpdates, Pairs, PairUpdates
+from lorelab.translation.model import Transformer
+from lorelab.translation.weights import load_weights, save_weights
+
+
+def pretrain(step: Pretrain) -> Facts:
+    model, training = fresh_model(step), step.training
+    corpus = TokenArray.open(step.corpus.folder)
+    size = model.embedding.num_embeddings
+    updates = CorpusUpdates(corpus, step.objective, size, training, step.seed)
+    return train_and_save(step, model, Course(updates, training.updates, training, step.seed))
+
+
+def train_on_pairs(step: Train) -> Facts:
+    model, training = fresh_model(step), step.training
+    if step.start:
+        load_weights(model, step.vocabulary.folder, step.start.weights)
+    train_pairs, valid_pairs = (
+        Pairs(*(TokenArray.open(step.vocabulary.array(split, side)) for side in SIDES))
+        for split in ("train", "valid")
+    )
+    updates = PairUpdates(train_pairs, training, step.seed)
+    valid_batches = valid_pairs.all_batches(training.batch_tokens)
+    course = Course(
+        updates,
+        training.updates,
+        training,
+        step.seed,
+        validate=lambda: {"loss": mean_loss(model, valid_batches)},
+        validate_every=training.validate_every or updates.order.updates_per_epoch,
+        keep_best="loss",
+        patience=training.patience,
+    )
+    return train_and_save(step, model, course)
+
+
+def fresh_model(step: Pretrain | Train) -> Transformer:
+    torch.manual_seed(step.seed)
+    return Transformer(step.shape, facts_of(step.vocabulary)["size"], step.training)
+
+
+def train_and_save(step: Pretrain | Train, model: Transformer, course: Course) -> Facts:
+    vocabulary = step.vocabulary.folder
+    identity = f"{step.fingerprint}-{step.method}-{sha256(vocabulary / MODEL_FILE)[:8]}"
+    facts = train(model, course, step.folder, identity)
+    save_weights(model, vocabulary, step.weights)
+    return facts | {"parameters": sum(p.numel() for p in model.parameters())}
+
+
+def mean_loss(model: Transformer, batches: list[Batch]) -> float:
+    device = model.embedding.weight.device
+    total = sum(model(**batch.on(device)).item() for batch in batches)
+    return total / sum(batch.counts[0] for batch in batches)

@@ -1,0 +1,63 @@
+"""The joint BPE vocabulary of a setting, and its pairs as token arrays."""
+
+import logging
+from collections import Counter
+
+from lorelab.errors import LorelabError
+from lorelab.experiment.records import Facts
+from lorelab.experiment.translation_steps import SIDES, SPLITS, Vocabulary
+from lorelab.files import stored_lines
+from lorelab.tokens.store import in_chunks, write_tokens
+from lorelab.tokens.subwords import UNKNOWN, SubwordModel, encode, train_subwords
+from lorelab.translation.text import TextPipeline
+
+log = logging.getLogger(__name__)
+
+
+def build_vocabulary(step: Vocabulary) -> Facts:
+    text = {}
+    for side, language in zip(SIDES, step.data.languages, strict=True):
+        pipeline = TextPipeline(step.text, language)
+        for split in SPLITS:
+            text[split, side] = list(map(pipeline.encode, stored_lines(step.data.text(split, side))))
+    # With little data every letter counts, however rare.
+    model = train_subwords(
+        text["train", "source"] + text["train", "target"],
+        step.folder,
+        step.subwords.size,
+        model_type="bpe",
+        character_coverage=1.0,
+    )
+    pairs = {
+        split: list(zip(*(encode(model, text[split, side]) for side in SIDES), strict=True))
+        for split in ("train", "valid")
+    }
+    limit, before = step.subwords.max_length, len(pairs["train"])
+    pairs["train"] = [pair for pair in pairs["train"] if max(map(len, pair)) <= limit]
+    if not pairs["train"]:
+        raise LorelabError(f"No training pair fits in {limit} pieces. Raise `vocabulary.max_length`.")
+    if too_long := before - len(pairs["train"]):
+        log.warning("%d training pairs are longer than %d pieces and left out.", too_long, limit)
+    for split, encoded in pairs.items():
+        for column, side in enumerate(SIDES):
+            sequences = (pair[column] for pair in encoded)
+            write_tokens(step.array(split, side), in_chunks(sequences), len(model))
+    unknown = {
+        split: unknown_characters(model, text[split, "source"] + text[split, "target"])
+        for split in SPLITS
+    }
+    for split, characters in unknown.items():
+        if characters:
+            listed = " ".join(list(characters)[:20])
+            log.warning("The vocabulary lacks these characters of the %s set: %s", split, listed)
+    return {
+        "size": len(model),
+        "training_pairs": len(pairs["train"]),
+        "too_long": too_long,
+        "unknown_characters": unknown,
+    }
+
+
+def unknown_characters(model: SubwordModel, lines: list[str]) -> dict[str, int]:
+    counts = Counter(character for line in lines for character in line if character != " ")
+    return {c: count for c, count in counts.most_common() if model.piece_to_id(c) == UNKNOWN}

@@ -1,0 +1,72 @@
+"""Load the config, plan all steps, and give the rules their few helpers."""
+
+import sys
+from functools import cache
+
+from snakemake.settings.enums import RerunTrigger
+
+from lorelab.errors import LorelabError
+from lorelab.experiment.config import DEFAULT_CONFIG, load_config
+from lorelab.experiment.dag import Dag, one_of, outdated_notice
+from lorelab.experiment.plan import Plan
+
+try:
+    # lorelab reads the files itself: Snakemake's reader turns the language `no` into False.
+    config_files = list(workflow.overwrite_configfiles or [DEFAULT_CONFIG])
+    plan = Plan(load_config(config_files, workflow.config_settings.config))
+    if workflow.is_main_process and (notice := outdated_notice(plan)):
+        logger.warning(notice)
+except LorelabError as error:
+    sys.exit(f"lorelab: {error}")
+
+ROOT = plan.root
+STEPS = {str(step.folder): step for step in plan.steps}
+
+
+@cache
+def get_dag():
+    """Snakemake tells what is forced only after it has read the rules, so this waits."""
+    asked = workflow.dag_settings
+    forced = {*asked.forcerun, *(asked.targets if asked.forcetargets else ())}
+    dag = Dag(plan, forced, asked.forceall)
+    if workflow.is_main_process:
+        if set(asked.rerun_triggers) != {RerunTrigger.MTIME}:
+            sys.exit(
+                "lorelab: Snakemake's other triggers would retrain finished runs. "
+                "Pass --rerun-triggers mtime, as profiles/default does."
+            )
+        dag.start()
+    return dag
+
+
+def get_step(wildcards):
+    return STEPS[wildcards.folder]
+
+
+def get_inputs(wildcards):
+    return get_dag().inputs(get_step(wildcards))
+
+
+def get_summary(stage):
+    return lambda wildcards: STEPS[f"{ROOT}/records/{stage}/{wildcards.name}"]
+
+
+def get_summary_inputs(stage):
+    return lambda wildcards: get_dag().inputs(get_summary(stage)(wildcards))
+
+
+def get_training_threads(wildcards):
+    """Two trainings at a time use the cores better than one, and still fit on a GPU."""
+    return max(1, workflow.cores // 2)
+
+
+def folders(stage):
+    return one_of(step.folder for step in plan.of_stage(stage))
+
+
+def names(stage):
+    return one_of(step.name for step in plan.of_stage(stage))
+
+
+def outputs(steps):
+    return [str(path) for step in steps for path in (step.record, *step.results())]

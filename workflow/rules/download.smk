@@ -1,0 +1,17 @@
+"""The only rule that touches the network."""
+
+
+rule download_data:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("download_data"),
+    localrule: True
+    params:
+        step=get_step,
+    script:
+        "../scripts/download_data.py"

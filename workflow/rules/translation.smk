@@ -1,0 +1,116 @@
+"""The translation study. A training job declares only its record, because Snakemake deletes
+the outputs of a job that fails. The folders are laid out in experiment/translation_steps.py.
+"""
+
+
+rule translation_data:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("translation_data"),
+    params:
+        step=get_step,
+    script:
+        "../scripts/translation_data.py"
+
+
+rule translation_vocabulary:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("translation_vocabulary"),
+    params:
+        step=get_step,
+    script:
+        "../scripts/translation_vocabulary.py"
+
+
+rule translation_corpus:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("translation_corpus"),
+    params:
+        step=get_step,
+    script:
+        "../scripts/translation_corpus.py"
+
+
+rule translation_pretrain:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("translation_pretrain"),
+    threads: get_training_threads
+    params:
+        step=get_step,
+    script:
+        "../scripts/translation_pretrain.py"
+
+
+rule translation_train:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("translation_train"),
+    threads: get_training_threads
+    params:
+        step=get_step,
+    script:
+        "../scripts/translation_train.py"
+
+
+rule translation_evaluate:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+        scores="{folder}/scores.csv",
+        valid="{folder}/valid.hyp",
+        test="{folder}/test.hyp",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("translation_evaluate"),
+    params:
+        step=get_step,
+    script:
+        "../scripts/translation_evaluate.py"
+
+
+rule translation_copy:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+        scores="{folder}/scores.csv",
+        valid="{folder}/valid.hyp",
+        test="{folder}/test.hyp",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("translation_copy"),
+    params:
+        step=get_step,
+    script:
+        "../scripts/translation_copy.py"
