@@ -10,7 +10,8 @@ from lorelab.data.readers.cleaning import clean
 from lorelab.data.readers.lines import peek
 from lorelab.data.readers.objects import read_objects
 from lorelab.data.readers.sources import Source, listing
-from lorelab.data.readers.tables import HEAD, Row, read_rows
+from lorelab.data.readers.tables import HEAD, Row, read_delimited
+from lorelab.data.readers.workbooks import read_workbook
 from lorelab.experiment.datasets import Data
 
 MAX_TITLE_ROWS = 10
@@ -43,6 +44,22 @@ def key(name: str) -> str:
     return re.sub(r"[\s!-/:-@\[-`{-~]+", " ", clean(name).casefold()).strip().replace(" ", "_")
 
 
+def read_rows(
+    source: Source, form: str, dataset: Data, columns: list[Column], tally: Counter[str]
+) -> Iterator[Row]:
+    if form == "table":
+        return read_delimited(source, dataset, tally)
+    return read_workbook(
+        source, dataset.sheet, lambda cells: _named(cells, columns) == len(columns), tally
+    )
+
+
+def _named(cells: list[str], columns: list[Column]) -> int:
+    """How many of the columns have their name among the cells."""
+    short = [cell for cell in cells if len(cell) < 200]
+    return sum(any(map(column.has_name, short)) for column in columns)
+
+
 def read_columns(
     source: Source,
     form: str,
@@ -55,7 +72,7 @@ def read_columns(
     if form == "json":
         yield from _object_values(source, dataset, columns, tally)
         return
-    head, rows = peek(_filled(read_rows(source, form, dataset, tally), tally), HEAD)
+    head, rows = peek(_filled(read_rows(source, form, dataset, columns, tally), tally), HEAD)
     if not head:
         return
     header = find_header(source, head, dataset, columns)
@@ -65,14 +82,14 @@ def read_columns(
     if not header and form == "xlsx":
         width = max(widths)
     # Without a header, titles are the rows at the top that have only a first cell.
-    start = next((row[0] for row in body if header or len(row[1]) > 1 or width == 1), None)
-    body = [row for row in body if row[0] >= (start or 0)]
+    start = next((row[0] for row in body if header or width == 1 or _used(row[1]) > 1), 0)
+    body = [row for row in body if row[0] >= start]
     if not header and dataset.header is None:
-        _refuse_unknown_header(source, body)
+        _refuse_unknown_header(source, body, columns)
     positions = _positions(source, header, body, width, columns, guess)
 
     for line, cells in rows:
-        if start is None or line < start:
+        if line < start or (header and line <= header[0]):
             tally["header rows" if header and line == header[0] else "title rows skipped"] += 1
         elif header and cells == header[1]:
             tally["header rows"] += 1
@@ -83,6 +100,8 @@ def read_columns(
                 "Mend the row, or set delimiter or quoted.",
             )
         else:
+            if form == "table" and len(cells) < width:
+                tally["short rows read as ending in empty cells"] += 1
             yield line, [cells[i] if i < len(cells) else "" for i in positions]
 
 
@@ -110,8 +129,10 @@ def find_header(
         return header
 
     def named(cells: list[str]) -> int:
-        short = [cell for cell in cells if len(cell) < 200]
-        return sum(any(map(column.has_name, short)) for column in columns)
+        # A value that recurs in its column is a label such as `review`, not a name.
+        others = [other for _, other in head if other != cells]
+        once = [c for i, c in enumerate(cells) if all(o[i : i + 1] != [c] for o in others)]
+        return _named(once, columns)
 
     def filled(cells: list[str]) -> int:
         return sum(bool(cell.strip()) for cell in cells)
@@ -140,15 +161,17 @@ def _names_only(cells: list[str], words: int = 2) -> bool:
     return all(re.fullmatch(name, cell.strip()) for cell in cells if cell.strip())
 
 
-def _refuse_unknown_header(source: Source, body: list[Row]) -> None:
+def _refuse_unknown_header(source: Source, body: list[Row], columns: list[Column]) -> None:
     """A first row of short names that nothing below resembles may be a header or a record."""
     (line, first), others = body[0], [cells for _, cells in body[1:]]
     if len(others) < 3 or not _names_only(first) or any(map(_names_only, others)):
         return
     if not any(a == b for cells in others for a, b in zip(first, cells, strict=False) if a):
+        settings = " and ".join(dict.fromkeys(column.setting for column in columns))
         raise source.fault(
             line,
-            f"{listing(first)} may be a header or a record. Set header: {line} or header: 0.",
+            f"{listing(first)} may be a header or a record. "
+            f"Set {settings} to names from it, or header: 0 if it is a record.",
         )
 
 
@@ -214,24 +237,27 @@ def require(
 def _object_values(
     source: Source, dataset: Data, columns: list[Column], tally: Counter[str]
 ) -> Iterator[tuple[int, list[Any]]]:
-    keys: list[str] = []
-    for line, record in read_objects(source, dataset, tally):
-        if isinstance(record.get("translation"), dict):
-            record = record["translation"]
-        if not keys:
-            names = list(record)
-            # Keys have no order, so a number can only be a key's name.
-            for column in columns:
-                if column.position is not None:
-                    raise source.fault(
-                        line, f"has keys, not columns. Set {column.setting} to a key."
-                    )
-            found = match_names(source, line, names, columns)
-            keys = [
-                names[i]
-                for i in require(source, line, columns, found, f"the keys {listing(names)}")
-            ]
+    objects = read_objects(source, dataset, tally)
+    head, records = peek(((line, _flat(record)) for line, record in objects), HEAD)
+    if not head:
+        return
+    first = head[0][0]
+    for column in columns:
+        if column.position is not None:
+            raise source.fault(first, f"has keys, not columns. Set {column.setting} to a key.")
+    names = list(head[0][1])
+    known = set(map(key, names))
+    names += dict.fromkeys(name for _, record in head for name in record if key(name) not in known)
+    found = match_names(source, first, names, columns)
+    keys = [names[i] for i in require(source, first, columns, found, f"the keys {listing(names)}")]
+    for line, record in records:
         if not all(name in record for name in keys):
             respelled = {key(name): value for name, value in record.items()}
             record = {name: record.get(name, respelled.get(key(name))) for name in keys}
         yield line, [record[name] for name in keys]
+
+
+def _flat(record: dict[str, Any]) -> dict[str, Any]:
+    """Hugging Face keeps the languages under `translation`."""
+    inner = record.get("translation")
+    return inner if isinstance(inner, dict) else record

@@ -157,8 +157,10 @@ def read_conllu(
         elif len(cells) != len(CONLLU):
             cause = f"has {len(cells)} columns, and CoNLL-U has 10. Mend it, or set format: conll."
             raise source.fault(number, cause)
-        elif not cells[0].isdecimal():
+        elif re.fullmatch(r"\d+[-.]\d+", cells[0]):
             tally["multi-word ranges and empty nodes skipped"] += 1
+        elif not cells[0].strip().isdecimal():
+            raise source.fault(number, f"{cells[0]!r} is not a word's number. Mend the line.")
         else:
             sentence = sentence if sentence[1] else (number, [], [])
             sentence[1].append(cells[word])

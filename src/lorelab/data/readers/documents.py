@@ -73,7 +73,7 @@ def _cells(
     for line, (value,) in read_columns(source, form, dataset, [column], only_column, tally):
         if (
             isinstance(value, str)
-            and value.lstrip()[1:2] in "'\""
+            and value.lstrip().startswith(("['", '["'))
             and (items := printed_list(value))
         ):
             tally["printed Python lists read as their items"] += 1

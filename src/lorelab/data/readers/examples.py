@@ -31,22 +31,27 @@ def read_examples(dataset: TaskData, split: str, tally: Counter[str]) -> Example
     """The examples of `train`, `valid` or `test`.
 
     Their keys are `tokens` and `tags`, or `text`, `label` and for pairs `text_b`. Pairs that
-    are built from questions also have `group`, the question's identifier.
+    are built from questions also have `group`, the question's identifier. A text can be empty in
+    `valid` and `test` only, where leaving an item out would change the score.
     """
     for location in getattr(dataset, split) or ():
         source = one_file(location, tally)
-        read = read_tagged if dataset.kind == "tagging" else _labelled
+        if dataset.kind == "tagging":
+            examples = read_tagged(source, dataset, tally)
+        else:
+            examples = _labelled(source, dataset, split, tally)
         found = False
-        for example in read(source, dataset, tally):
+        for example in examples:
             found = True
             yield example
         if not found:
             raise source.fault(None, "holds no usable example. Check kind and the columns.")
 
 
-def _labelled(source: Source, dataset: TaskData, tally: Counter[str]) -> Examples:
+def _labelled(source: Source, dataset: TaskData, split: str, tally: Counter[str]) -> Examples:
     rename = {clean(old): clean(new) for old, new in dataset.rename_labels.items()}
     drop = {clean(label) for label in dataset.drop_labels}
+    spellings: dict[str, str] = {}
     for raw in _records(source, dataset, tally):
         example = {name: clean_counted(value, tally) for name, value in raw.items()}
         label = example["label"]
@@ -54,10 +59,25 @@ def _labelled(source: Source, dataset: TaskData, tally: Counter[str]) -> Example
             tally[f"examples labelled {label} dropped"] += 1
         elif not label:
             tally["examples without a label dropped"] += 1
-        elif not all(example.values()):
+        elif split == "train" and not all(example.values()):
             tally["examples without text dropped"] += 1
         else:
+            if not all(example.values()):
+                tally["examples kept with an empty text"] += 1
+            if label not in rename:
+                _check_spelling(source, label, spellings)
             yield example | {"label": rename.get(label, label)}
+
+
+def _check_spelling(source: Source, label: str, seen: dict[str, str]) -> None:
+    """A slip such as `Pos` for `pos` would become a class of its own."""
+    other = seen.setdefault(label.casefold().rstrip("."), label)
+    if other != label:
+        raise source.fault(
+            None,
+            f"has the labels {other!r} and {label!r}. Say whether they are one class with "
+            f"rename_labels: {{{label}: {other}}}, or two with {{{label}: {label}}}.",
+        )
 
 
 def _records(source: Source, dataset: TaskData, tally: Counter[str]) -> Examples:

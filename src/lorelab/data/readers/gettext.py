@@ -12,6 +12,8 @@ from lorelab.data.readers.lines import read_lines
 from lorelab.data.readers.sources import Source
 from lorelab.experiment.datasets import ParallelData
 
+PO_LINE = re.compile(r'|#.*|(msg\w+(\[\d+\])?\s*)?"([^"\\]|\\.)*"')
+
 
 def read_gettext(
     source: Source, form: str, dataset: ParallelData, tally: Counter[str]
@@ -49,6 +51,10 @@ def _load(source: Source, form: str, dataset: ParallelData, tally: Counter[str])
         declared = re.search(rb'"Content-Type:.*charset=(?!CHARSET|(?i:utf-?8))([\w-]+)', content)
         encoding = dataset.encoding or (declared[1].decode() if declared else None)
         lines = list(read_lines(source, encoding, tally))
+        # Babel would read a line with a misplaced quotation mark, and lose a letter of it.
+        for number, line in enumerate(lines, 1):
+            if not PO_LINE.fullmatch(line.strip()):
+                raise source.fault(number, "is not valid gettext. Mend the line.")
         catalogue = pofile.read_po(lines, abort_invalid=True)
     except pofile.PoFileError as error:
         raise source.fault(error.lineno + 1, "is not valid gettext. Mend the line.") from None

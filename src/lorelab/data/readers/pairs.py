@@ -52,20 +52,20 @@ def read_pairs(dataset: ParallelData, split: str, tally: Counter[str]) -> Pairs:
 def _aligned(left: Source, right: Source, dataset: ParallelData, tally: Counter[str]) -> Pairs:
     _check_sides(left, right, dataset)
     first, second = _segments(left, dataset, tally), _segments(right, dataset, tally)
-    counts, unmatched = [0, 0], False
+    counts, last_filled = [0, 0], [0, 0]
     for a, b in zip_longest(first, second):
-        counts = [counts[0] + (a is not None), counts[1] + (b is not None)]
-        if a and b:
-            if a[0] and b[0] and a[0] != b[0]:
-                raise LorelabError(
-                    f"{left} has segment {a[0]} where {right} has {b[0]}. Put both in one order."
-                )
-            yield a[1], b[1]
-        elif (a or b)[1].strip():
-            unmatched = True
+        for side, segment in enumerate((a, b)):
+            if segment:
+                counts[side] += 1
+                last_filled[side] = counts[side] if segment[1].strip() else last_filled[side]
+        if not (a and b):
+            tally["empty rows skipped"] += 1
+        elif a[0] and b[0] and a[0] != b[0]:
+            raise left.fault(None, f"has segment {a[0]} where {right} has {b[0]}. Align them.")
         else:
-            tally["empty rows skipped"] += 1  # at the end of one file, where they shift nothing
-    if unmatched:
+            yield a[1], b[1]
+    # Empty lines after the last pair shift nothing.
+    if counts[0] != counts[1] and last_filled[0] != last_filled[1]:
         raise LorelabError(
             f"{left} has {counts[0]:,} lines and {right} has {counts[1]:,}, so they are not "
             "aligned. Mend them so that each line translates the same line of the other."
@@ -75,25 +75,20 @@ def _aligned(left: Source, right: Source, dataset: ParallelData, tally: Counter[
 def _check_sides(left: Source, right: Source, dataset: ParallelData) -> None:
     if left == right:
         raise left.fault(None, "is given for both languages. Name each language's own file.")
-    codes = [
-        [
-            part
-            for part in re.split(r"[._]", source.name)[::-1]
-            if any(matching(language, [part]) for language in dataset.languages)
-        ][:1]
-        for source in (left, right)
-    ]
     source, target = dataset.languages
-    if (
-        codes[0] != codes[1]
-        and matching(target, codes[0])
-        and matching(source, codes[1])
-        and not matching(source, codes[0])
-    ):
+    if (_named_for(left, dataset), _named_for(right, dataset)) == (target, source):
         raise LorelabError(
             f"{left} and {right} are named for {target} and {source}, but languages is "
             f"[{source}, {target}]. List the files in the order of languages."
         )
+
+
+def _named_for(source: Source, dataset: ParallelData) -> str | None:
+    """The last of the two languages that stands in a file's name: `ga` for `dev.en-ga.ga.gz`."""
+    for part in reversed(re.split(r"[._-]", source.name)):
+        if len(found := matching(part, list(dataset.languages))) == 1:
+            return found[0]
+    return None
 
 
 def _segments(

@@ -31,7 +31,7 @@ def read_questions(source: Source, dataset: TaskData, tally: Counter[str]) -> It
                 yield _tydi_question(record, dataset.qnli, tally)
             else:
                 tally["questions in other languages skipped"] += 1
-        except (LookupError, TypeError, ValueError, AttributeError) as error:
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
             cause = f"is not in the format of SQuAD or TyDi QA ({error!r}). Mend it."
             raise source.fault(line, cause) from None
 
@@ -63,7 +63,7 @@ def _squad_article(
 
 def _locate(context: str, answer: dict[str, Any], tally: Counter[str]) -> Span | None:
     """Where the answer is. Its offset counts characters, or bytes as in TyDi QA."""
-    text, offset = answer["text"], int(answer["answer_start"])
+    text, offset = answer["text"], int(float(answer["answer_start"]))
     if not text.strip():
         return None
     for start in (offset, _characters(context.encode(), 0, offset)):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-CLOSERS = r"""[\p{Pe}\p{Pf}"'“]*+"""
+CLOSERS = r"""(?:[\p{Pe}\p{Pf}"']|“(?!\S))*+"""
 STOP = regex.compile(
     # Latin stops have other uses, so `_ends_sentence` has a say. The other scripts' do not.
     rf"(?P<latin>[.!?…]++){CLOSERS}|[\p{{Sentence_Terminal}}\u0f0d\u037e]++[\p{{Pe}}\p{{Pf}}]*+"

@@ -42,6 +42,7 @@ class Source:
         return Path(self.members[-1]).name if self.members else self.path.name
 
     def fault(self, line: int | None, message: str) -> LorelabError:
+        message = " ".join(message.splitlines())
         return LorelabError(f"{self}, line {line}: {message}" if line else f"{self}: {message}")
 
     @contextmanager
@@ -144,6 +145,8 @@ def _entries(stream: Any, source: Source) -> Any:
                 if entry.isfile():
                     yield entry.name.removeprefix("./"), entry.size, tar.extractfile(entry)
         return
+    if not isinstance(getattr(stream, "raw", None), io.FileIO):
+        stream = io.BytesIO(stream.read())  # a zip is read from its end, and this one cannot seek
     with zipfile.ZipFile(stream) as archive:
         for info in sorted(archive.infolist(), key=lambda info: info.filename):
             if info.is_dir():

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from lorelab.data.readers.cleaning import clean, clean_counted
-from lorelab.data.readers.columns import Column, read_columns
+from lorelab.data.readers.columns import Column, read_columns, read_rows
 from lorelab.data.readers.conll import Sentence, read_conllu, read_word_rows, split_lines
 from lorelab.data.readers.formats import format_of
 from lorelab.data.readers.lines import peek
 from lorelab.data.readers.objects import as_text, printed_list
 from lorelab.data.readers.sources import Source
-from lorelab.data.readers.tables import HEAD, Row, read_rows
+from lorelab.data.readers.tables import HEAD, Row
 from lorelab.experiment.datasets import TaskData
 
 TOKENS = ("tokens?|words?|form", "text|sentence")
@@ -58,9 +58,9 @@ def _sentences(source: Source, dataset: TaskData, tally: Counter[str]) -> Iterat
     if form not in ("table", "xlsx", "json"):
         raise source.fault(None, f"is {form}, which holds no tagged words. Check kind and format.")
     if form != "json":
-        head, _ = peek(read_rows(source, form, dataset, Counter()), HEAD)
+        head, _ = peek(read_rows(source, form, dataset, columns, Counter()), HEAD)
         if not _sentence_a_row(head):
-            rows = read_rows(source, form, dataset, tally)
+            rows = read_rows(source, form, dataset, columns, tally)
             return read_word_rows(source, rows, dataset, columns, tally)
 
     def two(rows: list[list[str]]) -> list[int] | None:
