@@ -1,0 +1,165 @@
+"""Encodings, line ends, compression and archives."""
+
+import bz2
+import gzip
+import io
+import lzma
+import tarfile
+import unicodedata
+import zipfile
+from collections import Counter
+
+import pytest
+import zstandard
+from data.reading import PAIRS, documents, pairs, write
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lorelab.data.readers import clean, lines, sources
+from lorelab.errors import LorelabError
+
+IRISH = [target for _, target in PAIRS]
+TEXT = "\n".join(IRISH) + "\n"
+
+
+def zipped(members):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def tarred(members):
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode="w") as archive:
+        for name, data in members.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(data)
+            archive.addfile(entry, io.BytesIO(data))
+    return content.getvalue()
+
+
+PACKERS = {
+    "gz": gzip.compress,
+    "xz": lzma.compress,
+    "bz2": bz2.compress,
+    "zst": zstandard.compress,
+    "zip": lambda data: zipped({"a.txt": data, "__MACOSX/._a.txt": b"\0"}),
+    "tgz": lambda data: gzip.compress(tarred({"./a.txt": data})),
+    "tar.zst": lambda data: zstandard.compress(tarred({"a.txt": data})),
+}
+
+
+def test_clean_keeps_spelling_and_joiners():
+    for text in ("kʷatʰa ma²", "می\u200cخواهم", "क्\u200dष", "ﬁ"):
+        assert clean(text) == text
+    assert clean("\ufeff Sea\u0301n\r\x85\u2028\t\xa0Ó\0 ") == "Seán Ó"
+
+
+@settings(derandomize=True, max_examples=100)
+@given(st.text())
+def test_clean_text_is_stable_and_one_line(text):
+    cleaned = clean(text)
+    assert clean(cleaned) == cleaned
+    assert unicodedata.is_normalized("NFC", cleaned)
+    assert len(cleaned.splitlines()) <= 1
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_encodings_and_line_ends_give_the_same_text(tmp_path, encoding, end):
+    path = write(tmp_path, "a.txt", TEXT.replace("\n", end).encode(encoding))
+    assert documents(path) == [IRISH]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("chunk", [40, 41, 42, 43])
+def test_chunk_borders_change_nothing(tmp_path, monkeypatch, encoding, chunk):
+    monkeypatch.setattr(lines, "CHUNK", chunk)
+    text = ["ascii"] * 9 + IRISH * 5
+    assert documents(write(tmp_path, "a.txt", "\r\n".join(text).encode(encoding))) == [
+        text[:32],
+        text[32:],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Добрый день", "cp1251"),
+        ("Było miło", "cp1250"),
+        ("Seán", "mac_roman"),
+        ("你好世界", "gbk"),
+    ],
+)
+def test_other_encodings_are_refused_until_named(tmp_path, text, encoding):
+    path = write(tmp_path, "a.txt", f"first\n{text}\n".encode(encoding))
+    with pytest.raises(LorelabError, match=r"a.txt, line 2: .* Set encoding"):
+        documents(path)
+    assert documents(path, encoding=encoding) == [["first", text]]
+
+
+def test_damaged_utf8_is_not_taken_for_windows_1252(tmp_path):
+    path = write(tmp_path, "a.txt", TEXT.encode() + b"caf\xe9 au lait\n")
+    with pytest.raises(LorelabError, match="line 6: the text is not valid utf-8"):
+        documents(path)
+
+
+def test_a_guessed_encoding_is_counted(tmp_path):
+    documents(write(tmp_path, "a.txt", TEXT.encode("latin-1")), tally := Counter())
+    assert tally == {"files read as Windows-1252": 1}
+
+
+@pytest.mark.parametrize("suffix", PACKERS)
+def test_packed_files_are_read(tmp_path, suffix):
+    assert documents(write(tmp_path, f"a.{suffix}", PACKERS[suffix](TEXT.encode()))) == [IRISH]
+
+
+@pytest.mark.parametrize("suffix", PACKERS)
+def test_a_cut_file_is_refused(tmp_path, suffix):
+    whole = PACKERS[suffix]("".join(f"{n * 7919}\n" for n in range(40_000)).encode())
+    with pytest.raises(LorelabError, match="damaged or cut short"):
+        documents(write(tmp_path, f"a.{suffix}", whole[: len(whole) * 3 // 4]))
+
+
+@pytest.mark.parametrize("suffix", ["gz", "xz", "bz2", "zst"])
+def test_joined_compressed_files_are_read_to_the_end(tmp_path, suffix):
+    pack = PACKERS[suffix]
+    assert documents(write(tmp_path, f"a.{suffix}", pack(b"a\n") + pack(b"b\n"))) == [["a", "b"]]
+
+
+@pytest.mark.parametrize("small", [0, 1000])
+def test_members_of_nested_archives_are_streamed(tmp_path, monkeypatch, small):
+    monkeypatch.setattr(sources, "SMALL_MEMBER", small)
+    inner = zipped({"x/a.ga.gz": gzip.compress(b"aon\n")})
+    members = {"x/a.en.gz": gzip.compress(b"one\n"), "y/inner.zip": inner}
+    path = write(tmp_path, "all.tgz", gzip.compress(tarred(members)))
+    assert pairs([f"{path}::x/a.en.gz", f"{path}::y/inner.zip::x/a.ga.gz"]) == [("one", "aon")]
+    assert documents(path) == [["one"], ["aon"]]
+    assert documents(f"{path}::x/") == [["one"]]
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_an_unclear_or_missing_member_lists_the_choices(tmp_path):
+    path = write(tmp_path, "all.zip", zipped({"a.tsv": "a\tb", "b.tsv": "c\td"}))
+    for location in (path, f"{path}::c.tsv"):
+        with pytest.raises(LorelabError, match=r"'a.tsv', 'b.tsv'"):
+            pairs(location)
+
+
+def test_missing_binary_and_office_files_are_refused(tmp_path):
+    with pytest.raises(LorelabError, match="No such file"):
+        documents(tmp_path / "none.txt")
+    with pytest.raises(LorelabError, match="Save it as"):
+        documents(write(tmp_path, "a.docx", zipped({"word/document.xml": "<a/>"})))
+    with pytest.raises(LorelabError, match="is not text"):
+        documents(write(tmp_path, "a.txt", bytes(range(1, 128)) * 4))
+
+
+def test_an_endless_line_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(lines, "MAX_LINE", 100)
+    with pytest.raises(LorelabError, match="line 2: is over 100 characters"):
+        documents(write(tmp_path, "a.txt", "a\n" + "b" * 200))
