@@ -4,13 +4,15 @@
 include: "workflow/rules/common.smk"
 include: "workflow/rules/download.smk"
 include: "workflow/rules/translation.smk"
+include: "workflow/rules/encoder.smk"
+include: "workflow/rules/flair.smk"
 include: "workflow/rules/report.smk"
 
 
 rule report:
     default_target: True
     input:
-        outputs([plan.page, *plan.translation]),
+        outputs([plan.page, *plan.translation, *plan.encoder]),
 
 
 rule download:
@@ -21,6 +23,11 @@ rule download:
 rule translation:
     input:
         outputs(plan.translation),
+
+
+rule encoder:
+    input:
+        outputs(plan.encoder),
 
 
 rule tables:

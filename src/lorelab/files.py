@@ -4,6 +4,7 @@ import csv
 import hashlib
 import json
 import os
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -48,6 +49,23 @@ def write_csv(path: Path, rows: list[dict[str, Any]]) -> None:
         writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)
+
+
+def write_json_lines(path: Path, values: Iterable[Any]) -> None:
+    write_lines(path, (json.dumps(value, ensure_ascii=False) for value in values))
+
+
+def read_json_lines(path: Path) -> list[Any]:
+    return [json.loads(line) for line in stored_lines(path)]
+
+
+def link_or_copy(source: Path, target: Path) -> None:
+    """Give a large file a second name, without a second copy where the file system allows."""
+    with atomic(target) as partial:
+        try:
+            partial.hardlink_to(source)
+        except OSError:
+            shutil.copyfile(source, partial)
 
 
 def write_json(path: Path, value: Any) -> None:

@@ -1,9 +1,11 @@
 """Load the config, plan all steps, and give the rules their few helpers."""
 
+import shutil
 import sys
 from functools import cache
 
 from snakemake.settings.enums import RerunTrigger
+from snakemake.settings.types import DeploymentMethod
 
 from lorelab.errors import LorelabError
 from lorelab.experiment.config import DEFAULT_CONFIG, load_config
@@ -19,7 +21,13 @@ try:
 except LorelabError as error:
     sys.exit(f"lorelab: {error}")
 
+# Only Flair needs conda, so the profile cannot ask for it: without conda even `-n` would fail.
+if plan.of_stage("flair_task") and shutil.which("conda"):
+    workflow.deployment_settings.deployment_method |= {DeploymentMethod.CONDA}
+
 ROOT = plan.root
+FLAIR_PYTHON = f"{ROOT}/records/flair_python.txt"
+FLAIR_SCRIPTS = f"{workflow.basedir}/workflow/external/flair"
 STEPS = {str(step.folder): step for step in plan.steps}
 
 
@@ -45,6 +53,11 @@ def get_step(wildcards):
 
 def get_inputs(wildcards):
     return get_dag().inputs(get_step(wildcards))
+
+
+def get_flair_inputs(wildcards):
+    inputs = get_inputs(wildcards)
+    return [FLAIR_PYTHON, *inputs] if inputs else []
 
 
 def get_summary(stage):

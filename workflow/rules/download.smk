@@ -1,4 +1,4 @@
-"""The only rule that touches the network."""
+"""The only rules that touch the network."""
 
 
 rule download_data:
@@ -15,3 +15,19 @@ rule download_data:
         step=get_step,
     script:
         "../scripts/download_data.py"
+
+
+rule download_model:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("download_model"),
+    localrule: True
+    params:
+        step=get_step,
+    script:
+        "../scripts/download_model.py"

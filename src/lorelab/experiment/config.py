@@ -1,5 +1,6 @@
 """One experiment's config: reading it, and refusing it in one line if it is wrong."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -10,6 +11,8 @@ from pydantic import ValidationError, field_validator, model_validator
 from lorelab.errors import LorelabError
 from lorelab.experiment.catalogue import catalogue
 from lorelab.experiment.datasets import DataSet
+from lorelab.experiment.encoder_config import EncoderSetting
+from lorelab.experiment.energy import Energy
 from lorelab.experiment.settings import KeyProblem, Name, Settings, suggest
 from lorelab.experiment.translation_config import TranslationSetting
 
@@ -23,6 +26,10 @@ class Config(Settings):
     """Your own data sets, by name. Those of the catalogue need no entry."""
     translation: dict[Name, TranslationSetting] = {}
     """The settings of the translation study, by name."""
+    encoder: dict[Name, EncoderSetting] = {}
+    """The languages of the encoder study, by name."""
+    energy: Energy = Energy()
+    """What turns measured time into CO2."""
 
     @field_validator("name")
     @classmethod
@@ -33,15 +40,35 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def references(self) -> Self:
-        if not self.translation:
-            raise KeyProblem("translation", "there is nothing to run; add a setting")
+        if not self.translation and not self.encoder:
+            raise KeyProblem("translation", "there is nothing to run; add it, or `encoder`")
         for name, setting in self.translation.items():
             self.check_data(f"translation.{name}.data", setting.data, ["parallel"])
             for corpus_name, corpus in setting.corpora.items():
                 if corpus.text:
                     key = f"translation.{name}.corpora.{corpus_name}.text"
                     self.check_data(key, corpus.text, ["text"])
+        for name, language in self.encoder.items():
+            self.check_language(f"encoder.{name}", language)
         return self
+
+    def check_language(self, key: str, language: EncoderSetting) -> None:
+        for text in language.text:
+            self.check_data(f"{key}.text", text, ["text"])
+        if language.held_out_text:
+            self.check_data(f"{key}.held_out_text", language.held_out_text, ["text"])
+        for name, task in language.tasks.items():
+            self.check_data(
+                f"{key}.tasks.{name}", task.data, ["tagging", "classification", "pairs"]
+            )
+        for name, model in language.pretrained_baselines().items():
+            on_hub = not Path(model).is_dir() and re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", model)
+            if not on_hub and not Path(model, "config.json").exists():
+                raise KeyProblem(
+                    f"{key}.baselines.{name}",
+                    f"{model} is neither a Hugging Face name nor a folder with a config.json; "
+                    "correct it",
+                )
 
     def datasets(self) -> dict[str, DataSet]:
         return catalogue() | self.data

@@ -33,7 +33,7 @@ def carry_out(step: S, work: Callable[[S], Facts]) -> None:
         required_record(earlier)
     step.folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(step.folder / ".lock").acquire(timeout=0)
+        lock = FileLock(step.folder / ".job.lock").acquire(timeout=0)
     except Timeout:
         raise LorelabError(
             f"Another process is working in {step.folder}. Wait for it, or end it."

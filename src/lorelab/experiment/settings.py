@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -45,6 +45,10 @@ class Settings(BaseModel):
             if key not in cls.model_fields:
                 raise KeyProblem(str(key), f"unknown key; {suggest(str(key), cls.model_fields)}")
         return value
+
+    def overridden_by(self, other: Self) -> Self:
+        """A copy with the values that the user wrote into `other`."""
+        return self.model_copy(update={key: getattr(other, key) for key in other.model_fields_set})
 
 
 def parse_count(value: Any) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 from lorelab.errors import LorelabError
 from lorelab.experiment.config import Config
 from lorelab.experiment.datasets import DataSet
+from lorelab.experiment.encoder_steps import DownloadModel
 from lorelab.experiment.step import Source, Step, digest, step
 from lorelab.files import read_json, sha256, write_json
 
@@ -30,14 +31,23 @@ class Sources:
     def __init__(self, config: Config) -> None:
         self.datasets = config.datasets()
         self.used: dict[str, Source[Any]] = {}
+        self.models: dict[str, DownloadModel] = {}
 
     def __getitem__(self, name: str) -> Source[Any]:
         if name not in self.used:
             self.used[name] = resolve(name, self.datasets[name])
         return self.used[name]
 
+    def model(self, name: str) -> DownloadModel | Source[Path]:
+        """A pretrained encoder: a folder if there is one of this name, else a hub model."""
+        if Path(name).is_dir():
+            return Source(name, Path(name), (checksum(Path(name)),), None)
+        folder = RESULTS / "downloads" / name.replace("/", "--")
+        return self.models.setdefault(name, DownloadModel(folder=folder, name=name))
+
     def downloads(self) -> list[Step]:
-        return [source.download for source in self.used.values() if source.download]
+        data = [source.download for source in self.used.values() if source.download]
+        return [*data, *self.models.values()]
 
 
 def resolve(name: str, dataset: DataSet) -> Source[Any]:
@@ -45,7 +55,9 @@ def resolve(name: str, dataset: DataSet) -> Source[Any]:
         return Source(name, dataset, tuple(checksum(path) for _, path in dataset.paths()), None)
     download = Download(folder=RESULTS / "downloads" / name, dataset=dataset)
     # Where no checksum is known, the address stands in; the download then pins the content.
-    known = {file: entry.sha256 or entry.url or entry.wheel for file, entry in dataset.files.items()}
+    known = {
+        file: entry.sha256 or entry.url or entry.wheel for file, entry in dataset.files.items()
+    }
     checksums = tuple(str(known.get(str(path), path)) for _, path in dataset.paths())
     return Source(name, dataset.located(download.folder), checksums, download)
 

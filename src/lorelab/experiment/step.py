@@ -10,6 +10,9 @@ from typing import Any, ClassVar, Generic, TypeVar, dataclass_transform
 
 from pydantic import BaseModel
 
+SCORED_SPLITS = ("valid", "test")
+ARRAY_FILES = ("array.json", "ids.bin", "offsets.npy")
+
 D = TypeVar("D")
 S = TypeVar("S")
 
@@ -69,7 +72,9 @@ class Step:
 
 @dataclass(frozen=True)
 class Source(Generic[D]):
-    """A data set as a step reads it. Its meaning is its content, not its name or place."""
+    """A data set, or a user's model folder, as a step reads it.
+
+    Its meaning is its content, not its name or place."""
 
     name: str
     dataset: D
@@ -87,7 +92,8 @@ def _meaning(value: Any) -> Any:
         case Step():
             return value.fingerprint
         case Source():
-            return [value.dataset.reading(), value.checksums]
+            reading = None if isinstance(value.dataset, Path) else value.dataset.reading()
+            return [reading, value.checksums]
         case BaseModel():
             return value.model_dump(mode="json", exclude_defaults=True)
         case tuple():
@@ -100,7 +106,11 @@ def _readable(value: Any) -> Any:
         case Step():
             return {"folder": str(value.folder), "fingerprint": value.fingerprint}
         case Source():
-            return {"name": value.name, "checksums": value.checksums, **_readable(value.dataset)}
+            return {
+                "name": value.name,
+                "checksums": value.checksums,
+                "data": _readable(value.dataset),
+            }
         case BaseModel():
             return value.model_dump(mode="json")
         case tuple():

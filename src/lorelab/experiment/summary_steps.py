@@ -1,8 +1,10 @@
 """The steps that gather runs into score files, tables, figures and the report."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from lorelab.experiment.energy import Energy
 from lorelab.experiment.step import Step, digest, step
 from lorelab.files import sha256
 
@@ -15,6 +17,7 @@ class Summary(Step):
     """The experiment's folder. A summary's own folder holds only its record."""
     runs: tuple[Step, ...]
     style: str
+    energy: Energy | None = None
 
 
 @step
@@ -51,14 +54,20 @@ class Page(Summary):
         return [Path(self.root, "report.html")]
 
 
-def summary(kind: type[Summary], name: str, root: Path, runs: list[Step]) -> Summary:
+def summary(
+    kind: type[Summary], name: str, root: Path, runs: Sequence[Step], energy: Energy | None = None
+) -> Summary:
     folder = root / "records" / kind.stage / name
-    return kind(folder=folder, name=name, root=str(root), runs=tuple(runs), style=style())
+    return kind(
+        folder=folder, name=name, root=str(root), runs=tuple(runs), style=style(), energy=energy
+    )
 
 
 @cache
 def style() -> str:
     """A checksum of the code that draws, so that a new look redraws and retrains nothing."""
     package = Path(__file__).parents[1]
-    files = [file for part in ("report", "analysis") for file in sorted(package.glob(f"{part}/*.*"))]
+    files = [
+        file for part in ("report", "analysis") for file in sorted(package.glob(f"{part}/*.*"))
+    ]
     return digest([sha256(file) for file in files])

@@ -2,10 +2,19 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, model_validator
 
 from lorelab.experiment.optimisation import Optimisation
-from lorelab.experiment.settings import Count, CountOrZero, KeyProblem, Name, Settings, Share, as_list, suggest
+from lorelab.experiment.settings import (
+    Count,
+    CountOrZero,
+    KeyProblem,
+    Name,
+    Settings,
+    Share,
+    as_list,
+    suggest,
+)
 
 Objective = Literal["mass", "mass_aligned", "ae", "sbst"]
 Language = Literal["random", "zipf"]
@@ -92,10 +101,7 @@ class TransformerShape(Settings):
     @model_validator(mode="after")
     def divisible(self) -> Self:
         if self.width % self.heads or self.width % 2:
-            raise ValueError(
-                f"width {self.width} must be even and a multiple of heads ({self.heads}); "
-                "change one of them"
-            )
+            raise KeyProblem("width", f"make it even and a multiple of heads ({self.heads})")
         return self
 
 
@@ -162,8 +168,8 @@ class TranslationSetting(Settings):
     """Training on a corpus."""
     finetuning: PairTraining = PairTraining()
     """Training a pre-trained model on the pairs."""
-    scratch: PairTraining | None = None
-    """Training from scratch. Keys that are not given here follow `finetuning`."""
+    scratch: PairTraining = PairTraining()
+    """Keys that differ from `finetuning` when training from scratch."""
     decoding: Decoding = Decoding()
     """Beam search."""
     scoring: Scoring = Scoring()
@@ -187,5 +193,4 @@ class TranslationSetting(Settings):
         return self
 
     def scratch_training(self) -> PairTraining:
-        changes = self.scratch.model_dump(exclude_unset=True) if self.scratch else {}
-        return self.finetuning.model_copy(update=changes)
+        return self.finetuning.overridden_by(self.scratch)

@@ -25,14 +25,12 @@ matplotlib.rcParams.update(
         "lines.markersize": 3.5,
         "pdf.fonttype": 42,
         "savefig.dpi": 200,
-        "text.parse_math": False,
-        "axes.formatter.use_mathtext": False,
     }
 )
 
 
-def panels(titles: list[str]) -> tuple[Figure, list[Axes]]:
-    columns = min(len(titles), 3)
+def panels(titles: list[str], columns: int = 3) -> tuple[Figure, list[Axes]]:
+    columns = min(len(titles), columns)
     rows = -(-len(titles) // columns)
     figure = Figure(figsize=(2.2 + 3.4 * columns, 3.1 * rows), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, i, title=t) for i, t in enumerate(titles, 1)]

@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lorelab.experiment.due import outdated_steps
+from lorelab.experiment.encoder_steps import SampleCorpus, SelectExamples
 from lorelab.experiment.records import Facts, finished_record
 from lorelab.experiment.step import Source, Step
 from lorelab.experiment.summary_steps import FigureFiles, Summary, TableFiles
@@ -35,11 +36,9 @@ def write_page(page: Summary) -> Facts:
         tables=[table_of(step) for step in page.runs if isinstance(step, TableFiles)],
         figures=[embedded(step) for step in page.runs if isinstance(step, FigureFiles)],
         best=best_translators(records),
-        pairs={
-            step.folder.parent.name: record["facts"]
-            for step, record in records.items()
-            if isinstance(step, SelectPairs)
-        },
+        pairs=facts_by_folder(records, SelectPairs, root),
+        corpora=facts_by_folder(records, SampleCorpus, root),
+        tasks=facts_by_folder(records, SelectExamples, root),
         warnings=[
             (step.folder.relative_to(root), warning)
             for step, record in records.items()
@@ -51,6 +50,11 @@ def write_page(page: Summary) -> Facts:
     )
     write_text(page.results()[0], html)
     return {}
+
+
+def facts_by_folder(records: Records, kind: type[Step], root: Path) -> dict[Path, Facts]:
+    chosen = (step for step in records if isinstance(step, kind))
+    return {step.folder.relative_to(root): records[step]["facts"] for step in chosen}
 
 
 def embedded(step: Summary) -> dict[str, str]:
@@ -78,7 +82,8 @@ def best_translators(records: Records) -> list[dict[str, Any]]:
 def sources_of(steps: list[Step]) -> list[Source[Any]]:
     values = [getattr(step, field.name) for step in steps for field in fields(step)]
     values += [item for value in values if isinstance(value, tuple) for item in value]
-    return list({value.name: value for value in values if isinstance(value, Source)}.values())
+    data = [v for v in values if isinstance(v, Source) and not isinstance(v.dataset, Path)]
+    return list({source.name: source for source in data}.values())
 
 
 def compute_by_stage(records: Records) -> dict[str, dict[str, Any]]:

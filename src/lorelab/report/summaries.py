@@ -1,10 +1,14 @@
 """Which table or figure each name stands for, and writing them."""
 
+import pandas as pd
 from matplotlib.figure import Figure
 
 from lorelab.experiment.records import Facts
 from lorelab.experiment.summary_steps import Summary
 from lorelab.files import atomic, write_text
+from lorelab.report.encoder_compute import compute_table, cost_rows
+from lorelab.report.encoder_figures import loss_by_flops
+from lorelab.report.encoder_tables import mlm_table, task_table
 from lorelab.report.runs import read_scores
 from lorelab.report.table import Table
 from lorelab.report.translation_figures import learning_curves
@@ -17,6 +21,12 @@ def table_of(step: Summary) -> Table:
             return main_table(step.runs, "bleu")
         case "translation_chrf":
             return main_table(step.runs, "chrf")
+        case "encoder_mlm":
+            return mlm_table(step.runs)
+        case "encoder_compute" if step.energy:
+            return compute_table(step.runs, step.energy)
+        case name if name.startswith("encoder_task_"):
+            return task_table(step.runs)
     raise ValueError(f"no table is called {step.name}")
 
 
@@ -32,11 +42,18 @@ def figure_of(step: Summary) -> tuple[Figure, str]:
                 "Pre-training: smoothed training loss. Corpora differ in entropy, so a lower "
                 "curve does not mean a better start."
             )
+        case "encoder_loss_by_flops":
+            return loss_by_flops(step.runs), (
+                "Held-out MLM loss during pre-training, with whole words masked. Corpora differ "
+                "in vocabulary, so only the loss per character compares across them."
+            )
     raise ValueError(f"no figure is called {step.name}")
 
 
 def write_scores(step: Summary) -> Facts:
     scores = read_scores(step.runs)
+    if step.energy:
+        scores = pd.concat([scores, cost_rows(step.runs, step.energy)])
     write_text(step.results()[0], scores.to_csv(index=False, lineterminator="\n"))
     return {"rows": len(scores)}
 

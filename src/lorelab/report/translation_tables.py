@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from lorelab.experiment.step import Step
-from lorelab.experiment.translation_steps import SCORED_SPLITS, Scored
+from lorelab.experiment.step import SCORED_SPLITS, Step
+from lorelab.experiment.translation_steps import Scored
 from lorelab.report.runs import cell, read_scores
 from lorelab.report.table import Row, Table
 
@@ -17,7 +17,12 @@ def main_table(steps: Sequence[Step], metric: str) -> Table:
     rows = []
     for recipe in dict.fromkeys(run.recipe for run in runs):
         cells = [
-            cell([r for r in runs if (r.recipe, r.setting) == (recipe, setting)], split, metric, style)
+            cell(
+                [r for r in runs if (r.recipe, r.setting) == (recipe, setting)],
+                split,
+                metric,
+                style,
+            )
             for setting in settings
             for split in SCORED_SPLITS
         ]

@@ -72,11 +72,15 @@ def write_tokens(folder: Path, chunks: Iterable[Chunk], vocabulary_size: int) ->
             file.write(ids.astype(dtype).tobytes())
             lengths.frombytes(chunk_lengths.astype(np.int64).tobytes())
     offsets = np.cumsum(lengths)
-    with atomic(folder / "offsets.npy") as partial, partial.open("wb") as file:
-        np.save(file, offsets)
+    write_array(folder / "offsets.npy", offsets)
     header = {"format": FORMAT, "dtype": dtype.str, "tokens": int(offsets[-1])}
     write_json(folder / "array.json", header)
     return TokenArray.open(folder)
+
+
+def write_array(path: Path, values: np.ndarray) -> None:
+    with atomic(path) as partial, partial.open("wb") as file:
+        np.save(file, values)
 
 
 def in_chunks(sequences: Iterable[Sequence[int]]) -> Iterator[Chunk]:

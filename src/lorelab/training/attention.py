@@ -1,4 +1,4 @@
-"""Scaled dot-product attention, by the route that is fastest on each device."""
+"""Attention, by the route that is fastest on each device, and position encodings."""
 
 import torch
 from torch import Tensor, nn
@@ -22,3 +22,11 @@ def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, rate:
 def hiding(hidden: Tensor) -> Tensor:
     """The bias that hides the keys marked in `hidden`."""
     return torch.where(hidden, -torch.inf, 0.0)
+
+
+def sinusoids(positions: Tensor, width: int) -> Tensor:
+    """Position encodings as Marian has them: sines, then cosines, counting from 0."""
+    half = width // 2
+    frequencies = 10_000 ** (-torch.arange(half, device=positions.device) / half)
+    angles = positions[..., None] * frequencies
+    return torch.cat([angles.sin(), angles.cos()], dim=-1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -36,7 +37,7 @@ def by_length(lengths: np.ndarray, budget: int) -> Iterator[np.ndarray]:
     """The indices of all examples in batches of like length, without any randomness."""
     order = np.argsort(lengths, kind="stable")
     bounds = batch_bounds(lengths[order], budget)
-    for start, end in zip(bounds[:-1], bounds[1:], strict=True):
+    for start, end in pairwise(bounds):
         yield order[start:end]
 
 

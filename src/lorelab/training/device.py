@@ -32,16 +32,22 @@ def has_bf16(device: torch.device) -> bool:
     return bool(supported and supported())
 
 
+def tokens_at_once(device: torch.device) -> int:
+    """The size of the parts in which a large update is computed. A 124M BERT fits with these."""
+    return 16_384 if device.type == "cuda" else 4096
+
+
 def autocast(device: torch.device, precision: str) -> AbstractContextManager:
     enabled = precision == "auto" and has_bf16(device)
     return torch.autocast(device.type, dtype=torch.bfloat16, enabled=enabled)
 
 
-def describe(device: torch.device, precision: str) -> dict[str, str]:
+def describe(device: torch.device, precision: str) -> dict[str, str | int]:
     """The hardware facts that a run's record keeps."""
     return {
         "device": torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu",
         "precision": "bf16" if precision == "auto" and has_bf16(device) else "fp32",
+        "threads": torch.get_num_threads(),
     }
 
 

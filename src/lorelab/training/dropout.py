@@ -19,10 +19,6 @@ def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
     return x * keep * (LEVELS / (LEVELS - dropped))
 
 
-class Dropout(nn.Module):
-    def __init__(self, rate: float) -> None:
-        super().__init__()
-        self.rate = rate
-
+class Dropout(nn.Dropout):
     def forward(self, x: Tensor) -> Tensor:
-        return dropout(x, self.rate, self.training)
+        return dropout(x, self.p, self.training)

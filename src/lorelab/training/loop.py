@@ -189,7 +189,9 @@ class Run:
         progress = self.progress
         self.latest |= results
         entry = {"update": progress.update, **results, "learning_rate": rate}
-        line = json.dumps(entry | {"tokens": progress.tokens, "seconds": round(progress.seconds, 2)})
+        line = json.dumps(
+            entry | {"tokens": progress.tokens, "seconds": round(progress.seconds, 2)}
+        )
         progress.lines.append(line)
         with (self.folder / "log.jsonl").open("a", encoding="utf-8") as file:
             file.write(line + "\n")

@@ -8,15 +8,21 @@ from typing import Any
 import torch
 
 from lorelab.experiment.records import RESUME_FOLDER
-from lorelab.files import atomic, check_format
+from lorelab.experiment.step import Step
+from lorelab.files import atomic, check_format, sha256
 
 FORMAT = 1
 log = logging.getLogger(__name__)
 
 
+def identity_of(step: Step, vocabulary: Path) -> str:
+    """What a state is tied to. A vocabulary that was made again may differ, so its file counts."""
+    return f"{step.fingerprint}-{step.method}-{sha256(vocabulary)[:8]}"
+
+
 def save_state(folder: Path, identity: str, update: int, state: dict[str, Any]) -> None:
     """Save atomically, and keep one older state in case the file system loses this one."""
-    path = _state_folder(folder, identity) / f"{update:09d}.pt"
+    path = state_folder(folder, identity) / f"{update:09d}.pt"
     with atomic(path) as partial, partial.open("wb") as file:
         torch.save({"format": FORMAT, **state}, file)
     for old in sorted(other for other in path.parent.glob("*.pt") if other < path)[:-1]:
@@ -25,7 +31,7 @@ def save_state(folder: Path, identity: str, update: int, state: dict[str, Any]) 
 
 def load_state(folder: Path, identity: str) -> dict[str, Any] | None:
     """The newest readable state that a run of this identity saved."""
-    for path in sorted(_state_folder(folder, identity).glob("*.pt"), reverse=True):
+    for path in sorted(state_folder(folder, identity).glob("*.pt"), reverse=True):
         try:
             state = torch.load(path, map_location="cpu", weights_only=True)
         except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
@@ -36,6 +42,6 @@ def load_state(folder: Path, identity: str) -> dict[str, Any] | None:
     return None
 
 
-def _state_folder(folder: Path, identity: str) -> Path:
+def state_folder(folder: Path, identity: str) -> Path:
     # One folder per identity: other settings neither use this state nor destroy it.
     return folder / RESUME_FOLDER / identity

@@ -9,10 +9,11 @@ import numpy as np
 
 from lorelab.data.overlap import overlap_key
 from lorelab.data.readers import read_documents
+from lorelab.data.tally import log_tally
 from lorelab.errors import LorelabError
 from lorelab.experiment.records import Facts, facts_of
+from lorelab.experiment.step import SCORED_SPLITS
 from lorelab.experiment.translation_steps import (
-    SCORED_SPLITS,
     SIDES,
     ArtificialCorpus,
     Corpus,
@@ -46,8 +47,7 @@ def build_corpus(step: Corpus) -> Facts:
     corpus = write_tokens(step.folder, chunks, size)
     if not len(corpus.ids):
         raise LorelabError("This corpus has no text. Check the files of its data set.")
-    for reason, count in tally.items():
-        log.warning("Reading the text: %s (%d).", reason, count)
+    log_tally("the text", tally)
     counts = corpus.counts(size)
     if counts[UNKNOWN] > 0.01 * len(corpus.ids):
         log.warning(

@@ -6,18 +6,18 @@ from typing import Any
 from lorelab.experiment.records import Facts
 from lorelab.experiment.translation_steps import Evaluate, Train
 from lorelab.tokens.subwords import MODEL_FILE, load_subwords, pieces
+from lorelab.training.weights import load_weights
 from lorelab.translation.export import export_ctranslate2
 from lorelab.translation.model import Transformer
 from lorelab.translation.scoring import translate_and_score
 from lorelab.translation.translator import Translator, write_settings
-from lorelab.translation.weights import load_weights
 
 
 def evaluate(step: Evaluate) -> Facts:
     vocabulary, folder = step.vocabulary, step.folder / "model"
     subwords = load_subwords(vocabulary.folder)
     model = Transformer(step.trained.shape, len(subwords))
-    load_weights(model, vocabulary.folder, step.trained.weights)
+    model.load_state_dict(load_weights(step.trained.weights, vocabulary.folder))
 
     longest = vocabulary.subwords.max_length
     positions = max(1024, longest + 1, step.decoding.max_length + 1)

@@ -9,7 +9,8 @@ from ctranslate2.specs import TransformerSpec
 from torch import nn
 
 from lorelab.tokens.subwords import END, START, UNKNOWN
-from lorelab.translation.model import Transformer, sinusoids
+from lorelab.training.attention import sinusoids
+from lorelab.translation.model import Transformer
 
 
 def export_ctranslate2(model: Transformer, pieces: list[str], positions: int, folder: Path) -> None:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from lorelab.experiment.translation_config import Seq2SeqTraining, TransformerShape
-from lorelab.training.attention import attend, hiding
+from lorelab.training.attention import attend, hiding, sinusoids
 from lorelab.training.dropout import Dropout
 
 PLAIN = Seq2SeqTraining(dropout=0, attention_dropout=0, activation_dropout=0, label_smoothing=0)
@@ -138,14 +138,6 @@ class Transformer(nn.Module):
             logits, labels, reduction="sum", label_smoothing=smoothing
         )
         return loss[None]
-
-
-def sinusoids(positions: Tensor, width: int) -> Tensor:
-    """Sines, then cosines, counting positions from 0."""
-    half = width // 2
-    frequencies = 10_000 ** (-torch.arange(half, device=positions.device) / half)
-    angles = positions[..., None] * frequencies
-    return torch.cat([angles.sin(), angles.cos()], dim=-1)
 
 
 def component_of(parameter: str) -> str:

@@ -7,9 +7,12 @@ from collections.abc import Iterable, Iterator
 from lorelab.data.overlap import overlap_key
 from lorelab.data.readers import read_pairs
 from lorelab.data.sampling import hold_out, sample
+from lorelab.data.tally import log_tally
 from lorelab.errors import LorelabError
+from lorelab.experiment.datasets import SPLITS
 from lorelab.experiment.records import Facts
-from lorelab.experiment.translation_steps import SCORED_SPLITS, SIDES, SPLITS, SelectPairs
+from lorelab.experiment.step import SCORED_SPLITS
+from lorelab.experiment.translation_steps import SIDES, SelectPairs
 from lorelab.files import write_lines
 
 Pair = tuple[str, str]
@@ -74,7 +77,9 @@ def take_held_out(
     keys = [overlap_key(source) for source, _ in pairs]
     split_of = hold_out(keys, dict.fromkeys(missing, size), step.selection.seed)
     for split in missing:
-        splits[split] = [p for p, key in zip(pairs, keys, strict=True) if split_of.get(key) == split]
+        splits[split] = [
+            p for p, key in zip(pairs, keys, strict=True) if split_of.get(key) == split
+        ]
     return [pair for pair, key in zip(pairs, keys, strict=True) if key not in split_of]
 
 
@@ -105,5 +110,4 @@ def warn(
     if shared:
         log.warning("%d validation pairs share a side with the test set.", shared)
     for split, tally in tallies.items():
-        for reason, count in tally.items():
-            log.warning("Reading the %s split: %s (%d).", split, reason, count)
+        log_tally(f"the {split} split", tally)

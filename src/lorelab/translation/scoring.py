@@ -9,11 +9,14 @@ import regex
 from sacrebleu.metrics import BLEU, CHRF
 
 from lorelab.experiment.records import Facts, facts_of
-from lorelab.experiment.translation_steps import SCORED_SPLITS, CopySource, Scored
+from lorelab.experiment.step import SCORED_SPLITS
+from lorelab.experiment.translation_steps import CopySource, Scored
 from lorelab.files import stored_lines, write_csv, write_lines
 
 HAN = regex.compile(r"\p{Han}")
-UNSPACED = regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
+UNSPACED = regex.compile(
+    r"[\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+)
 SAMPLES = 5
 log = logging.getLogger(__name__)
 

@@ -4,14 +4,14 @@ import torch
 
 from lorelab.experiment.records import Facts, facts_of
 from lorelab.experiment.translation_steps import SIDES, Pretrain, Train
-from lorelab.files import sha256
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import MODEL_FILE
 from lorelab.training.batches import Batch
 from lorelab.training.loop import Course, train
+from lorelab.training.resume import identity_of
+from lorelab.training.weights import load_weights, save_weights
 from lorelab.translation.batches import CorpusUpdates, Pairs, PairUpdates
 from lorelab.translation.model import Transformer
-from lorelab.translation.weights import load_weights, save_weights
 
 
 def pretrain(step: Pretrain) -> Facts:
@@ -25,7 +25,7 @@ def pretrain(step: Pretrain) -> Facts:
 def train_on_pairs(step: Train) -> Facts:
     model, training = fresh_model(step), step.training
     if step.start:
-        load_weights(model, step.vocabulary.folder, step.start.weights)
+        model.load_state_dict(load_weights(step.start.weights, step.vocabulary.folder))
     train_pairs, valid_pairs = (
         Pairs(*(TokenArray.open(step.vocabulary.array(split, side)) for side in SIDES))
         for split in ("train", "valid")
@@ -52,9 +52,8 @@ def fresh_model(step: Pretrain | Train) -> Transformer:
 
 def train_and_save(step: Pretrain | Train, model: Transformer, course: Course) -> Facts:
     vocabulary = step.vocabulary.folder
-    identity = f"{step.fingerprint}-{step.method}-{sha256(vocabulary / MODEL_FILE)[:8]}"
-    facts = train(model, course, step.folder, identity)
-    save_weights(model, vocabulary, step.weights)
+    facts = train(model, course, step.folder, identity_of(step, vocabulary / MODEL_FILE))
+    save_weights(model.state_dict(), step.weights, vocabulary)
     return facts | {"parameters": sum(p.numel() for p in model.parameters())}
 
 

@@ -4,8 +4,9 @@ import logging
 from collections import Counter
 
 from lorelab.errors import LorelabError
+from lorelab.experiment.datasets import SPLITS
 from lorelab.experiment.records import Facts
-from lorelab.experiment.translation_steps import SIDES, SPLITS, Vocabulary
+from lorelab.experiment.translation_steps import SIDES, Vocabulary
 from lorelab.files import stored_lines
 from lorelab.tokens.store import in_chunks, write_tokens
 from lorelab.tokens.subwords import UNKNOWN, SubwordModel, encode, train_subwords
@@ -19,7 +20,9 @@ def build_vocabulary(step: Vocabulary) -> Facts:
     for side, language in zip(SIDES, step.data.languages, strict=True):
         pipeline = TextPipeline(step.text, language)
         for split in SPLITS:
-            text[split, side] = list(map(pipeline.encode, stored_lines(step.data.text(split, side))))
+            text[split, side] = list(
+                map(pipeline.encode, stored_lines(step.data.text(split, side)))
+            )
     # With little data every letter counts, however rare.
     model = train_subwords(
         text["train", "source"] + text["train", "target"],
@@ -35,7 +38,9 @@ def build_vocabulary(step: Vocabulary) -> Facts:
     limit, before = step.subwords.max_length, len(pairs["train"])
     pairs["train"] = [pair for pair in pairs["train"] if max(map(len, pair)) <= limit]
     if not pairs["train"]:
-        raise LorelabError(f"No training pair fits in {limit} pieces. Raise `vocabulary.max_length`.")
+        raise LorelabError(
+            f"No training pair fits in {limit} pieces. Raise `vocabulary.max_length`."
+        )
     if too_long := before - len(pairs["train"]):
         log.warning("%d training pairs are longer than %d pieces and left out.", too_long, limit)
     for split, encoded in pairs.items():

@@ -1,29 +1,30 @@
 """Stored weights. They carry their vocabulary's checksum, and load without running code."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
+from torch import Tensor
 
 from lorelab.errors import LorelabError
 from lorelab.files import atomic, check_format, sha256
 from lorelab.tokens.subwords import MODEL_FILE
-from lorelab.translation.model import Transformer
 
 FORMAT = 1
 
 
-def save_weights(model: Transformer, vocabulary: Path, path: Path) -> None:
+def save_weights(weights: Mapping[str, Tensor], path: Path, vocabulary: Path) -> None:
     metadata = {
+        "format": "pt",
         "lorelab_format": str(FORMAT),
         "vocabulary_sha256": sha256(vocabulary / MODEL_FILE),
-        "shape": model.shape.model_dump_json(),
     }
     with atomic(path) as partial:
-        save_file({name: w.cpu() for name, w in model.state_dict().items()}, partial, metadata)
+        save_file({name: tensor.cpu() for name, tensor in weights.items()}, partial, metadata)
 
 
-def load_weights(model: Transformer, vocabulary: Path, path: Path) -> None:
+def load_weights(path: Path, vocabulary: Path) -> dict[str, Tensor]:
     try:
         with safe_open(path, framework="pt") as file:
             metadata = file.metadata()
@@ -36,4 +37,4 @@ def load_weights(model: Transformer, vocabulary: Path, path: Path) -> None:
             f"{path} was trained with another vocabulary than the one in {vocabulary}. "
             "Restore that vocabulary, or delete the weights to train them again."
         )
-    model.load_state_dict(weights)
+    return weights

@@ -1,0 +1,67 @@
+# The papers' own Irish and Swahili data, with models small enough for 2 cores.
+name: laptop
+
+translation:
+  en-ga:
+    data: loresmt-en-ga
+    # All 8,112 pairs, as in the paper. The report counts those that recur in the test set.
+    pairs: {overlap: report}
+    text: {lowercase: true}
+    vocabulary: {size: 2000, max_length: 128}
+    corpora:
+      english: {text: news-en}
+      english_shuf: {shuffle: english}
+      random: {language: random}
+      zipf: {language: zipf}
+    model: {encoder_layers: 2, decoder_layers: 2, width: 128, feed_forward: 384, heads: 4, norm: pre}
+    pretraining: &training
+      updates: 2500
+      batch_tokens: 1500
+      accumulate: 1
+      learning_rate: 3e-3
+      warmup: 300
+      schedule: linear
+      clip_norm: 1
+      weight_decay: 0.1
+      dropout: 0
+      attention_dropout: 0
+      activation_dropout: 0
+    finetuning:
+      <<: *training
+      updates: 5000
+      dropout: 0.15
+      validate_every: 250
+    seeds: 1
+
+encoder:
+  sw:
+    text: [mafand-sw, news-sw]
+    sampling: {held_out_words: 20k}
+    words: [60k, 240k, 960k]
+    vocabulary: {size: 4000}
+    models:
+      - tiny: {layers: 1, width: 64, feed_forward: 256, heads: 2}
+      - small: {layers: 2, width: 96, feed_forward: 384, heads: 3}
+      - medium: {layers: 2, width: 128, feed_forward: 512, heads: 4}
+    pretraining:
+      updates: 4000
+      batch_size: 36
+      length: 64
+      learning_rate: 2e-3
+      warmup: 100
+      bias_correction: true
+      dropout: 0
+      mask_rate: 0.3
+      maskings: null
+      next_sentence: false
+      positions: sinusoids
+      short_first: [{length: 4, updates: 400}, {length: 8, updates: 400}, {length: 16, updates: 400}]
+      validate_every: 250
+    tasks:
+      nerc: {data: masakhaner1-sw, finetuning: {epochs: 6}}
+      topic: {data: sib200-sw, finetuning: {epochs: 10}}
+      sa: swahbert-sentiment
+      qnli: qnli-sw
+    finetuning: {learning_rate: 1e-3, epochs: 3}
+    baselines: [untrained]
+    seeds: 1

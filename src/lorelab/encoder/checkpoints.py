@@ -1,0 +1,52 @@
+"""Publishing weights as Hugging Face folders, which load with no code of ours."""
+
+from pathlib import Path
+
+from transformers import BertConfig, BertForPreTraining
+
+from lorelab.encoder.bert import Pretraining, bert_config, fresh_bert, stored_weights
+from lorelab.encoder.held_out import HeldOut
+from lorelab.encoder.instances import Documents
+from lorelab.encoder.scores import write_scores
+from lorelab.experiment.encoder_steps import Checkpoint, Untrained
+from lorelab.experiment.records import Facts, facts_of
+from lorelab.files import link_or_copy, read_json, write_json, write_text
+from lorelab.tokens.subwords import load_subwords, pieces
+from lorelab.training.device import choose_device, tokens_at_once
+from lorelab.training.weights import load_weights, save_weights
+
+
+def publish_checkpoint(step: Checkpoint) -> Facts:
+    run, vocabulary = step.pretrained, step.vocabulary.folder
+    names, device = pieces(load_subwords(vocabulary)), choose_device()
+    weights = load_weights(run.weights(step.update), vocabulary)
+    config = bert_config(run.shape, len(names), run.training.length)
+    link_or_copy(run.weights(step.update), step.folder / "model.safetensors")
+    describe_model(config, vocabulary, step.folder)
+
+    bert = BertForPreTraining.from_pretrained(None, config=config, state_dict=weights)
+    model = Pretraining(bert, dropout=0).to(device).eval()
+    documents = Documents.open(vocabulary / "held_out")
+    held_out = HeldOut(documents, names, run.training, tokens_at_once(device))
+    scores = held_out.scores(model, whole_words=True)
+    scores |= {f"piece_{name}": v for name, v in held_out.scores(model, whole_words=False).items()}
+    scores["unigram_entropy"] = facts_of(step.vocabulary)["unigram_entropy"]
+    write_scores(step, {"test": scores})
+    return scores
+
+
+def publish_untrained(step: Untrained) -> Facts:
+    vocabulary = step.vocabulary.folder
+    config = bert_config(step.shape, facts_of(step.vocabulary)["size"], step.length)
+    weights = stored_weights(fresh_bert(config, step.positions, step.seed))
+    save_weights(weights, step.folder / "model.safetensors", vocabulary)
+    describe_model(config, vocabulary, step.folder)
+    return {}
+
+
+def describe_model(config: BertConfig, vocabulary: Path, folder: Path) -> None:
+    write_text(folder / "config.json", config.to_json_string())
+    link_or_copy(vocabulary / "tokenizer.json", folder / "tokenizer.json")
+    settings = read_json(vocabulary / "tokenizer_config.json")
+    settings["model_max_length"] = config.max_position_embeddings
+    write_json(folder / "tokenizer_config.json", settings)

@@ -1,0 +1,104 @@
+"""Fine-tuning an encoder on a task. The epoch that is best on validation data is tested."""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from torch import nn
+
+from lorelab.data.tally import log_tally
+from lorelab.encoder.metrics import score
+from lorelab.encoder.scores import score_predictions
+from lorelab.encoder.speed import UsedRows
+from lorelab.encoder.task_inputs import Window, as_batch, encode_examples
+from lorelab.encoder.task_model import TaskModel
+from lorelab.experiment.datasets import SPLITS
+from lorelab.experiment.encoder_steps import Finetune
+from lorelab.experiment.records import Facts, facts_of
+from lorelab.experiment.step import SCORED_SPLITS, Source
+from lorelab.files import read_json_lines
+from lorelab.training.batches import Batch, by_length
+from lorelab.training.device import autocast, choose_device, tokens_at_once
+from lorelab.training.loop import Course, train
+from lorelab.training.resume import identity_of
+
+
+def finetune(step: Finetune) -> Facts:
+    settings, data, seed = step.finetuning, facts_of(step.data), step.seed or 1
+    start = step.start.dataset if isinstance(step.start, Source) else step.start.folder
+    labels = sorted(data["labels"]["train"])
+    torch.manual_seed(seed)
+    model = TaskModel(start, labels, step.data.source.dataset.kind == "tagging", settings.dropout)
+
+    examples = {split: read_json_lines(step.data.examples(split)) for split in SPLITS}
+    limit, tally = min(settings.max_length, model.max_length()), Counter[str]()
+    inputs = {
+        split: encode_examples(examples[split], model.tokenizer, labels, limit, tally)
+        for split in SPLITS
+    }
+    log_tally("the examples", tally)
+    if not settings.weight_decay:
+        train_used_rows_only(model, (w for each in inputs.values() for e in each for w in e))
+
+    updates = TaskUpdates(inputs["train"], settings.batch_size, model.tokenizer.pad_token_id, seed)
+    course = Course(
+        updates,
+        settings.epochs * updates.per_epoch,
+        settings,
+        seed,
+        validate=lambda: {
+            "score": score(data["metric"], examples["valid"], model.predict(inputs["valid"]))
+        },
+        validate_every=updates.per_epoch,
+        keep_best="score",
+        higher_is_better=True,
+    )
+    facts = train(model, course, step.folder, identity_of(step, start / "config.json"))
+    with autocast(choose_device(), settings.precision):
+        predictions = {split: model.predict(inputs[split]) for split in SCORED_SPLITS}
+    keep_weights(step, model)
+    facts |= {"kept_epoch": facts["kept_update"] // updates.per_epoch, "inputs": +tally}
+    return facts | score_predictions(step, predictions)
+
+
+class TaskUpdates:
+    """Random examples make an update. On a CPU it is computed in parts of like length, since
+    padding would otherwise be half of the work."""
+
+    def __init__(self, examples: list[list[Window]], size: int, pad: int, seed: int) -> None:
+        self.examples, self.size, self.pad, self.seed = examples, size, pad, seed
+        self.per_epoch = -(-len(examples) // size)
+        self.device = choose_device()
+
+    def __call__(self, update: int) -> list[Batch]:
+        epoch, position = divmod(update - 1, self.per_epoch)
+        order = np.random.default_rng([self.seed, epoch]).permutation(len(self.examples))
+        chosen = order[position * self.size : (position + 1) * self.size]
+        windows = [window for i in chosen for window in self.examples[i]]
+        lengths = np.array([len(window.ids) for window in windows])
+        budget = tokens_at_once(self.device)
+        if self.device.type == "cpu":
+            budget = int(np.clip(lengths.sum() * 0.6, 600, budget))
+        return [
+            as_batch([windows[i] for i in part], self.pad) for part in by_length(lengths, budget)
+        ]
+
+
+def train_used_rows_only(model: TaskModel, windows: Iterable[Window]) -> None:
+    embedding = model.model.get_input_embeddings()
+    if type(embedding) is nn.Embedding:
+        used = {model.tokenizer.pad_token_id}.union(*(window.ids for window in windows))
+        model.model.set_input_embeddings(UsedRows(embedding, torch.tensor(sorted(used))))
+
+
+def keep_weights(step: Finetune, model: TaskModel) -> None:
+    folder = step.folder / "model"
+    # One that an earlier run with other settings left would pass for this run's.
+    shutil.rmtree(folder, ignore_errors=True)
+    if step.finetuning.keep_weights:
+        if isinstance(embedding := model.model.get_input_embeddings(), UsedRows):
+            model.model.set_input_embeddings(embedding.whole())
+        model.model.save_pretrained(folder)
+        model.tokenizer.save_pretrained(folder)

@@ -1,0 +1,97 @@
+"""The Flair baseline. Flair runs in its own environment: this side writes a job's files, starts
+a script of `workflow/external/flair/` on them, and scores its predictions like any others.
+"""
+
+import os
+import shutil
+import subprocess
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from seqeval.metrics.sequence_labeling import get_entities
+
+from lorelab.encoder.metrics import Example, as_iobes
+from lorelab.encoder.scores import score_predictions
+from lorelab.errors import LorelabError
+from lorelab.experiment.datasets import SPLITS
+from lorelab.experiment.encoder_steps import CharacterModel, FlairTask
+from lorelab.experiment.records import RESUME_FOLDER, Facts, facts_of
+from lorelab.files import (
+    link_or_copy,
+    read_json,
+    read_json_lines,
+    stored_lines,
+    write_json,
+    write_lines,
+)
+from lorelab.tokens.store import grouped
+
+# Flair holds one part of the corpus in memory, and validates after each.
+PART_LINES = 200_000
+
+
+@dataclass(frozen=True)
+class FlairScripts:
+    python: Path
+    folder: Path
+
+    def run(self, script: str, work: Path, job: dict[str, Any], log: Path) -> dict[str, Any]:
+        write_json(work / "job.json", job)
+        environment = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}
+        if environment.get("LORELAB_DEVICE") == "cpu":
+            environment["CUDA_VISIBLE_DEVICES"] = ""
+        with log.open("w") as output:
+            command = [self.python, self.folder / script, work]
+            ended = subprocess.run(command, stdout=output, stderr=output, env=environment)
+        if ended.returncode:
+            raise LorelabError(f"Flair stopped with status {ended.returncode}. {log} says why.")
+        return read_json(work / "result.json")
+
+
+def train_characters(step: CharacterModel, scripts: FlairScripts) -> Facts:
+    if step.shuffle.held_out.stat().st_size < 8 * step.training.batch_size:
+        raise LorelabError(
+            "The held-out set is too small for Flair's batches. Raise `sampling.held_out_words`, "
+            "or lower `flair.characters.batch_size`."
+        )
+    work = step.folder / RESUME_FOLDER / step.fingerprint
+    characters = Counter({"\n": 1})
+    for number, lines in enumerate(grouped(stored_lines(step.corpus.text), PART_LINES)):
+        write_lines(work / "train" / f"{number:05d}.txt", filter(None, lines))
+        characters.update("".join(lines))
+    for name in ("valid.txt", "test.txt"):
+        shutil.copyfile(step.shuffle.held_out, work / name)
+    job = step.training.model_dump() | {"forward": step.forward, "characters": sorted(characters)}
+    result = scripts.run("characters.py", work, job, step.folder / "flair.log")
+    link_or_copy(work / step.weights.name, step.weights)
+    return result
+
+
+def train_task(step: FlairTask, scripts: FlairScripts) -> Facts:
+    # Flair would load the best epoch of an earlier attempt, if it found one.
+    work = step.folder / RESUME_FOLDER
+    shutil.rmtree(work, ignore_errors=True)
+    entities = facts_of(step.data)["metric"] == "entity_f1"
+    job = step.training.model_dump() | {
+        "seed": step.seed,
+        "tagging": step.data.source.dataset.kind == "tagging",
+        "entities": entities,
+        "characters": [str(model.weights.resolve()) for model in step.characters],
+        "examples": {
+            split: [for_flair(e, entities) for e in read_json_lines(step.data.examples(split))]
+            for split in SPLITS
+        },
+    }
+    result = scripts.run("task.py", work, job, step.folder / "flair.log")
+    return score_predictions(step, result.pop("predictions")) | result
+
+
+def for_flair(example: Example, entities: bool) -> Example:
+    if entities:
+        spans = get_entities(as_iobes([example["tags"]])[0])
+        return {"tokens": example["tokens"], "entities": spans}
+    if "text_b" in example:
+        return {"text": f"{example['text']} {example['text_b']}", "label": example["label"]}
+    return example

@@ -1,0 +1,48 @@
+"""MLM scores on the held-out set. Its inputs and masks are the same for every model of a corpus."""
+
+import numpy as np
+import torch
+
+from lorelab.encoder.batches import draw_instances, parts, span_batch
+from lorelab.encoder.bert import Pretraining
+from lorelab.encoder.instances import Documents
+from lorelab.encoder.masking import word_starts
+from lorelab.experiment.encoder_config import BertTraining
+from lorelab.tokens.subwords import UNKNOWN
+
+SEED = 0
+MASK_RATE = 0.15
+
+
+class HeldOut:
+    def __init__(
+        self, documents: Documents, pieces: list[str], training: BertTraining, at_once: int
+    ) -> None:
+        self.ids, self.pieces = documents.tokens.ids, pieces
+        self.spans, self.keys = draw_instances(documents, training, SEED, 0)
+        self.parts = parts(len(self.spans), training.length, at_once)
+        # The mark that starts a word counts as the space that it stands for.
+        self.characters = np.array([len(piece) for piece in pieces])
+        self.characters[UNKNOWN] = 1
+
+    @torch.no_grad()
+    def scores(self, model: Pretraining, whole_words: bool) -> dict[str, float]:
+        """Only running sums are kept, so the size of the held-out set costs no memory."""
+        starts_word = word_starts(self.pieces, whole_words)
+        device = next(model.parameters()).device
+        loss = correct = count = characters = 0.0
+        for part in self.parts:
+            batch = span_batch(self.ids, self.spans[part], self.keys[part], MASK_RATE, starts_word)
+            inputs = batch.on(device)
+            labels = inputs.pop("labels")
+            inputs.pop("next_is_random", None)
+            logits, _ = model.logits(**inputs)
+            loss += torch.nn.functional.cross_entropy(logits, labels, reduction="sum").item()
+            correct += (logits.argmax(-1) == labels).sum().item()
+            count += len(labels)
+            characters += int(self.characters[batch.inputs["labels"]].sum())
+        return {
+            "loss": loss / count,
+            "accuracy": 100 * correct / count,
+            "loss_per_character": loss / characters,
+        }

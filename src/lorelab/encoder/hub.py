@@ -1,0 +1,24 @@
+"""Fetching a pretrained encoder, so that later steps need no network."""
+
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+from lorelab.errors import LorelabError
+from lorelab.experiment.encoder_steps import DownloadModel
+from lorelab.experiment.records import Facts
+from lorelab.files import sha256
+
+
+def download_model(step: DownloadModel) -> Facts:
+    torch.manual_seed(0)  # a pooler that the checkpoint lacks is drawn at random
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(step.name, trust_remote_code=False)
+        model = AutoModel.from_pretrained(step.name, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise LorelabError(
+            f"Cannot get the model {step.name}: {str(error).splitlines()[0]} Check the name, or "
+            "download it elsewhere and give its folder under `baselines`."
+        ) from None
+    tokenizer.save_pretrained(step.folder)
+    model.save_pretrained(step.folder)
+    return {"sha256": sha256(step.folder / "model.safetensors")}

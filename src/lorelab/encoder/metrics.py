@@ -1,0 +1,62 @@
+"""Task metrics, in percent. A prediction is a list of labels: one per word, or one for a text."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import Any, Literal
+
+from lorelab.errors import LorelabError
+
+Example = dict[str, Any]
+Metric = Literal["entity_f1", "micro_f1", "accuracy"]
+ENTITY_TAG = re.compile(r"([BIESLU])(?:[-_](.+))?")
+
+# The name in score files, which is that of the published scores, and how it is computed.
+NAMES = {"entity_f1": "f1", "micro_f1": "f1", "accuracy": "accuracy"}
+SIGNATURES = {
+    "entity_f1": "micro-F1 of exact entity spans (seqeval's default mode, where I- may open one)",
+    "micro_f1": "micro-F1, which equals accuracy",
+    "accuracy": "accuracy",
+}
+
+
+def gold_labels(example: Example) -> list[str]:
+    return example["tags"] if "tags" in example else [example["label"]]
+
+
+def choose_metric(kind: str, labels: Collection[str]) -> Metric:
+    if kind != "tagging":
+        return "micro_f1" if kind == "classification" else "accuracy"
+    odd = sorted(tag for tag in labels if tag != "O" and not ENTITY_TAG.fullmatch(tag))
+    if not odd and any(tag[0] in "BI" or len(tag) > 1 for tag in labels):
+        return "entity_f1"
+    if "O" in labels and any(re.match("[BI]-", tag, re.IGNORECASE) for tag in labels):
+        raise LorelabError(
+            f"The tags mark entities, but {odd[0]!r} has no prefix such as B- or I-. "
+            f"Correct it, or rename it: rename_labels: {{{odd[0]}: O}}."
+        )
+    return "accuracy"
+
+
+def score(metric: Metric, examples: Sequence[Example], predictions: Sequence[list[str]]) -> float:
+    gold = [gold_labels(example) for example in examples]
+    # Strict, since a label without a prediction must never vanish from the score.
+    pairs = [
+        pair for both in zip(gold, predictions, strict=True) for pair in zip(*both, strict=True)
+    ]
+    if metric != "entity_f1":
+        return 100 * sum(wanted == given for wanted, given in pairs) / len(pairs)
+    from seqeval.metrics import f1_score  # it brings scikit-learn, which takes a second
+
+    return 100 * float(f1_score(as_iobes(gold), as_iobes(predictions), zero_division=0))
+
+
+def as_iobes(sentences: Sequence[list[str]]) -> list[list[str]]:
+    """seqeval's default mode knows neither BILOU's letters nor `B_PER`."""
+
+    def convert(tag: str) -> str:
+        if not (match := ENTITY_TAG.fullmatch(tag)):
+            return tag
+        return f"{match[1].translate(str.maketrans('LU', 'ES'))}-{match[2] or 'entity'}"
+
+    spelling = {tag: convert(tag) for tag in {tag for tags in sentences for tag in tags}}
+    return [[spelling[tag] for tag in tags] for tags in sentences]

@@ -1,0 +1,79 @@
+"""A corpus's unigram vocabulary, and the corpus and held-out set as token arrays."""
+
+import logging
+from array import array
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from lorelab.encoder.tokenizer import write_tokenizer
+from lorelab.experiment.encoder_steps import EncoderVocabulary
+from lorelab.experiment.records import Facts
+from lorelab.files import stored_lines
+from lorelab.tokens.store import TokenArray, grouped, in_chunks, write_array, write_tokens
+from lorelab.tokens.subwords import UNKNOWN, SubwordModel, encode, train_subwords
+
+# The trainer's memory follows the characters that it is given.
+MAX_CHARACTERS = 10_000_000
+log = logging.getLogger(__name__)
+
+
+def build_vocabulary(step: EncoderVocabulary) -> Facts:
+    # No piece crosses a space, so the words and their counts are all that training needs.
+    model = train_subwords(
+        counted_words(step.corpus.text),
+        step.folder,
+        step.unigram.size,
+        model_type="unigram",
+        input_format="tsv",
+        character_coverage=step.unigram.character_coverage,
+    )
+    write_tokenizer(model, step.folder)
+    texts = {"train": step.corpus.text, "held_out": step.shuffle.held_out}
+    counts = {
+        split: encode_documents(model, text, step.folder / split).counts(len(model))
+        for split, text in texts.items()
+    }
+    if (unknown := counts["held_out"][UNKNOWN] / counts["held_out"].sum()) > 0.01:
+        log.warning("%.1f%% of the held-out pieces are unknown characters.", 100 * unknown)
+    shares = counts["train"][counts["train"] > 0] / counts["train"].sum()
+    return {
+        "size": len(model),
+        "tokens": {split: int(each.sum()) for split, each in counts.items()},
+        "unknown_tokens": {split: int(each[UNKNOWN]) for split, each in counts.items()},
+        "unigram_entropy": float(-(shares * np.log(shares)).sum()),
+    }
+
+
+def counted_words(text: Path) -> Iterator[str]:
+    """`word<tab>count` for the commonest words, and for rarer ones that bring a new character."""
+    counts: Counter[str] = Counter()
+    for lines in grouped(stored_lines(text)):
+        counts.update(" ".join(lines).split())
+    characters: set[str] = set()
+    room = MAX_CHARACTERS
+    for word in sorted(counts, key=counts.__getitem__, reverse=True):
+        if room > 0 or not characters.issuperset(word):
+            characters.update(word)
+            room -= len(word) + 1
+            yield f"{word}\t{counts[word]}"
+
+
+def encode_documents(model: SubwordModel, text: Path, folder: Path) -> TokenArray:
+    """Beside the sentences, `documents.npy` holds the sentence at which each document starts."""
+    starts = array("q", [0])
+
+    def sentences() -> Iterator[str]:
+        count = 0
+        for line in stored_lines(text):
+            if line:
+                count += 1
+                yield line
+            else:
+                starts.append(count)
+
+    tokens = write_tokens(folder, in_chunks(encode(model, sentences())), len(model))
+    write_array(folder / "documents.npy", np.array(starts))
+    return tokens

@@ -1,0 +1,181 @@
+"""Expanding one language of the encoder study into its steps."""
+
+from pathlib import Path
+from typing import TypeVar
+
+from lorelab.experiment.encoder_config import EncoderSetting
+from lorelab.experiment.encoder_steps import (
+    CharacterModel,
+    Checkpoint,
+    EncoderVocabulary,
+    Finetune,
+    FlairTask,
+    Majority,
+    ModelFolder,
+    PretrainBert,
+    SampleCorpus,
+    SelectExamples,
+    ShuffleDocuments,
+    Untrained,
+)
+from lorelab.experiment.settings import format_count
+from lorelab.experiment.sources import Sources
+from lorelab.experiment.step import Source, Step
+
+S = TypeVar("S", bound=Step)
+
+
+class Grid:
+    """`steps` lists each step after those that it builds on."""
+
+    def __init__(
+        self, language: str, setting: EncoderSetting, folder: Path, sources: Sources
+    ) -> None:
+        self.language, self.setting, self.folder = language, setting, folder
+        self.steps: list[Step] = []
+        self.tasks = {
+            name: self.add(
+                SelectExamples(
+                    folder=folder / "tasks" / name,
+                    source=sources[task.data],
+                    selection=task.examples,
+                )
+            )
+            for name, task in setting.tasks.items()
+        }
+        if setting.models or "flair" in setting.baselines:
+            self.add_corpora(sources)
+        for name, model in setting.pretrained_baselines().items():
+            self.add_finetuning(sources.model(model), name, folder / "baselines" / name)
+        for task, data in self.tasks.items():
+            run = folder / "baselines" / "majority" / task / "seed1"
+            self.add(
+                Majority(folder=run, language=language, task=task, model="majority", data=data)
+            )
+
+    def add(self, step: S) -> S:
+        self.steps.append(step)
+        return step
+
+    def add_corpora(self, sources: Sources) -> None:
+        setting = self.setting
+        shuffle = self.add(
+            ShuffleDocuments(
+                folder=self.folder / "documents",
+                sources=tuple(sources[name] for name in setting.text),
+                shares=tuple(share for share in setting.text.values() if share),
+                held_out_source=sources[setting.held_out_text] if setting.held_out_text else None,
+                sampling=setting.sampling,
+            )
+        )
+        for words in sorted(set(setting.words)):
+            folder = self.folder / format_count(words)
+            corpus = self.add(
+                SampleCorpus(
+                    folder=folder / "data", shuffle=shuffle, sources=shuffle.sources, words=words
+                )
+            )
+            if setting.models:
+                self.add_berts(corpus, folder)
+        if "flair" in setting.baselines:
+            self.add_flair(corpus)
+
+    def add_berts(self, corpus: SampleCorpus, folder: Path) -> None:
+        vocabulary = self.add(
+            EncoderVocabulary(
+                folder=folder / "vocabulary",
+                corpus=corpus,
+                shuffle=corpus.shuffle,
+                unigram=self.setting.vocabulary,
+            )
+        )
+        for model, shape in self.setting.models.items():
+            pretrained = PretrainBert(
+                folder=folder / model / "training",
+                language=self.language,
+                model=model,
+                vocabulary=vocabulary,
+                shape=shape,
+                training=self.setting.pretraining,
+            )
+            self.add_checkpoints(self.add(pretrained), folder / model)
+            if "untrained" in self.setting.baselines and corpus.words == max(self.setting.words):
+                self.add_untrained(pretrained, folder / model)
+
+    def add_checkpoints(self, pretrained: PretrainBert, folder: Path) -> None:
+        for update in pretrained.training.kept_updates():
+            checkpoint = self.add(
+                Checkpoint(
+                    folder=folder / f"step{update}",
+                    pretrained=pretrained,
+                    vocabulary=pretrained.vocabulary,
+                    update=update,
+                )
+            )
+        tasks = folder / "tasks" / f"step{update}"
+        self.add_finetuning(checkpoint, pretrained.model, tasks, pretrained.words, update)
+
+    def add_untrained(self, like: PretrainBert, folder: Path) -> None:
+        start = Untrained(
+            folder=folder / "step0",
+            vocabulary=like.vocabulary,
+            shape=like.shape,
+            length=like.training.length,
+            positions=like.training.positions,
+            seed=like.training.seed,
+        )
+        self.add_finetuning(self.add(start), like.model, folder / "tasks" / "step0", like.words, 0)
+
+    def add_finetuning(
+        self,
+        start: ModelFolder | Source[Path],
+        model: str,
+        folder: Path,
+        words: int | None = None,
+        update: int | None = None,
+    ) -> None:
+        self.steps += [
+            Finetune(
+                folder=folder / task / f"seed{seed}",
+                language=self.language,
+                task=task,
+                model=model,
+                words=words,
+                update=update,
+                seed=seed,
+                data=data,
+                start=start,
+                finetuning=self.setting.task_finetuning(task),
+            )
+            for task, data in self.tasks.items()
+            for seed in range(1, self.setting.seeds + 1)
+        ]
+
+    def add_flair(self, corpus: SampleCorpus) -> None:
+        folder = self.folder / "baselines" / "flair"
+        characters = tuple(
+            CharacterModel(
+                folder=folder / f"characters.{direction}",
+                corpus=corpus,
+                shuffle=corpus.shuffle,
+                forward=direction == "forward",
+                training=self.setting.flair.characters,
+            )
+            for direction in ("forward", "backward")
+        )
+        self.steps += characters
+        self.steps += [
+            FlairTask(
+                folder=folder / task / f"seed{seed}",
+                language=self.language,
+                task=task,
+                model="flair",
+                words=corpus.words,
+                seed=seed,
+                data=data,
+                characters=characters,
+                training=self.setting.flair.tasks,
+            )
+            for task, data in self.tasks.items()
+            for seed in range(1, self.setting.seeds + 1)
+        ]

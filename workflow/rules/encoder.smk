@@ -1,0 +1,141 @@
+"""The encoder study. The folders are laid out in experiment/encoder_grid.py."""
+
+
+rule encoder_shuffle:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("encoder_shuffle"),
+    params:
+        step=get_step,
+    script:
+        "../scripts/encoder_shuffle.py"
+
+
+rule encoder_data:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("encoder_data"),
+    params:
+        step=get_step,
+    script:
+        "../scripts/encoder_data.py"
+
+
+rule encoder_vocabulary:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("encoder_vocabulary"),
+    params:
+        step=get_step,
+    script:
+        "../scripts/encoder_vocabulary.py"
+
+
+rule encoder_pretrain:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("encoder_pretrain"),
+    threads: get_training_threads
+    params:
+        step=get_step,
+    script:
+        "../scripts/encoder_pretrain.py"
+
+
+rule encoder_checkpoint:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+        scores="{folder}/scores.csv",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("encoder_checkpoint"),
+    params:
+        step=get_step,
+    script:
+        "../scripts/encoder_checkpoint.py"
+
+
+rule encoder_untrained:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("encoder_untrained"),
+    params:
+        step=get_step,
+    script:
+        "../scripts/encoder_untrained.py"
+
+
+rule encoder_task_data:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("encoder_task_data"),
+    params:
+        step=get_step,
+    script:
+        "../scripts/encoder_task_data.py"
+
+
+rule encoder_finetune:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+        scores="{folder}/scores.csv",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("encoder_finetune"),
+    threads: get_training_threads
+    params:
+        step=get_step,
+    script:
+        "../scripts/encoder_finetune.py"
+
+
+rule encoder_majority:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+        scores="{folder}/scores.csv",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("encoder_majority"),
+    params:
+        step=get_step,
+    script:
+        "../scripts/encoder_majority.py"
