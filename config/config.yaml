@@ -28,3 +28,31 @@ translation:
       validate_every: 150
     decoding: {max_length: 100}
     seeds: 1
+
+encoder:
+  en:
+    text: news-en
+    sampling: {held_out_words: 10k}
+    words: [50k, 500k]
+    vocabulary: {size: 2000}
+    models:
+      - tiny: {layers: 1, width: 48, feed_forward: 128, heads: 2}
+      - small: {layers: 2, width: 64, feed_forward: 192, heads: 2}
+    pretraining:
+      updates: 1000
+      batch_size: 32
+      length: 48
+      learning_rate: 4e-3
+      warmup: 50
+      bias_correction: true
+      dropout: 0
+      mask_rate: 0.3
+      maskings: null
+      next_sentence: false
+      positions: sinusoids
+      short_first: [{length: 4, updates: 200}, {length: 8, updates: 200}, {length: 16, updates: 200}]
+      validate_every: 100
+    tasks:
+      sa: {data: reviews-en, examples: {train: 5k}}
+    finetuning: {learning_rate: 2e-3, epochs: 2}
+    seeds: 1

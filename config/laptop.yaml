@@ -44,7 +44,7 @@ encoder:
       - small: {layers: 2, width: 96, feed_forward: 384, heads: 3}
       - medium: {layers: 2, width: 128, feed_forward: 512, heads: 4}
     pretraining:
-      updates: 4000
+      updates: 3000
       batch_size: 36
       length: 64
       learning_rate: 2e-3
@@ -58,10 +58,10 @@ encoder:
       short_first: [{length: 4, updates: 400}, {length: 8, updates: 400}, {length: 16, updates: 400}]
       validate_every: 250
     tasks:
-      nerc: {data: masakhaner1-sw, finetuning: {epochs: 6}}
-      topic: {data: sib200-sw, finetuning: {epochs: 10}}
-      sa: swahbert-sentiment
-      qnli: qnli-sw
+      nerc: {data: masakhaner1-sw, finetuning: {epochs: 4}}
+      topic: {data: sib200-sw, finetuning: {epochs: 8}}
+      sa: {data: swahbert-sentiment, examples: {train: 3k}}
+      qnli: {data: qnli-sw, finetuning: {epochs: 2}}
     finetuning: {learning_rate: 1e-3, epochs: 3}
     baselines: [untrained]
     seeds: 1

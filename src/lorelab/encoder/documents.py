@@ -64,25 +64,41 @@ def sample_corpus(step: SampleCorpus) -> Facts:
     else:
         check_enough(" and ".join(names), sum(words), step.words)
 
-    held_out = Counter(filter(None, stored_lines(step.shuffle.held_out)))
-    seen: set[str] = set()
-
-    def watched() -> Iterator[list[str]]:
-        for document in chosen_documents(step.sources, chosen):
-            seen.update(sentence for sentence in document if sentence in held_out)
-            yield document
-
-    write_documents(step.text, watched())
-    repeated = sum(held_out[sentence] for sentence in seen)
-    if repeated > 0.01 * held_out.total():
+    remove = step.shuffle.sampling.overlap == "remove"
+    held_out = {overlap_key(line) for line in stored_lines(step.shuffle.held_out)}
+    recurring: Counter[str] = Counter()
+    documents = chosen_documents(step.sources, chosen)
+    write_documents(step.text, screened(documents, held_out, remove, recurring))
+    if recurring:
         log.warning(
-            "%d of the %d held-out sentences recur in other documents of this corpus, "
-            "which flatters the held-out loss.",
-            repeated,
-            held_out.total(),
+            "%d training sentences (%d words) recur in the held-out set. They were %s.",
+            recurring["sentences"],
+            recurring["words"],
+            "removed" if remove else "kept",
         )
+    size = size_of(chosen)
+    if remove:
+        size = {key: count - recurring[key] for key, count in size.items()}
+        check_enough("text", size["words"], step.words, "Set `sampling.overlap: report`.")
     by_source = dict(zip(names, words, strict=True))
-    return size_of(chosen) | {"words_by_source": by_source, "held_out_sentences_seen": repeated}
+    return size | {"words_drawn": by_source, "also_held_out": recurring}
+
+
+def screened(
+    documents: Iterable[list[str]], held_out: set[str], remove: bool, recurring: Counter[str]
+) -> Iterator[list[str]]:
+    """Different documents still share sentences, such as a news agency's."""
+    for document in documents:
+        kept = []
+        for sentence in document:
+            if hit := overlap_key(sentence) in held_out:
+                recurring.update(sentences=1, words=sentence.count(" ") + 1)
+            if not (hit and remove):
+                kept.append(sentence)
+        if kept:
+            yield kept
+        else:
+            recurring["documents"] += 1
 
 
 def survey(sources: Sources, sampling: Sampling, tally: Counter[str]) -> np.ndarray:
@@ -116,11 +132,13 @@ def first_words(order: np.ndarray, budget: int, shares: Sequence[float]) -> np.n
     return np.concatenate(parts)
 
 
-def check_enough(name: str, found: int, wanted: int) -> None:
+def check_enough(
+    name: str, found: int, wanted: int, remedy: str = "Lower `words`, or add text."
+) -> None:
     if found < (1 - SHORTFALL) * wanted:
         raise LorelabError(
             f"This corpus needs {wanted:,} words of {name}, but only {found:,} are there beside "
-            "the held-out set. Lower `words`, or add text."
+            f"the held-out set. {remedy}"
         )
 
 

@@ -1,7 +1,7 @@
 """Fetching a pretrained encoder, so that later steps need no network."""
 
 import torch
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, logging
 
 from lorelab.errors import LorelabError
 from lorelab.experiment.encoder_steps import DownloadModel
@@ -10,6 +10,7 @@ from lorelab.files import sha256
 
 
 def download_model(step: DownloadModel) -> Facts:
+    logging.set_verbosity_error()
     torch.manual_seed(0)  # a pooler that the checkpoint lacks is drawn at random
     try:
         tokenizer = AutoTokenizer.from_pretrained(step.name, trust_remote_code=False)

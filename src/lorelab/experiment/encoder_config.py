@@ -25,6 +25,8 @@ class Sampling(Settings):
     """Documents with fewer sentences are left out."""
     held_out_words: Count = 50_000
     """Words of whole documents to hold out for the MLM scores."""
+    overlap: Literal["remove", "report"] = "remove"
+    """What to do with training sentences that also occur in the held-out set."""
     seed: CountOrZero = 1
     """The seed of the one shuffle from which all corpora are taken."""
 
@@ -169,6 +171,10 @@ class Task(Settings):
     """Keys that differ from the language's `finetuning` for this task."""
 
 
+def from_name(task: Any) -> Any:
+    return {"data": task} if isinstance(task, str) else task
+
+
 class CharacterModels(Settings):
     hidden: Count = 2048
     """LSTM units."""
@@ -227,7 +233,7 @@ class EncoderSetting(Settings):
     """A list of presets (`bert_16m`, `bert_51m`, `bert_124m`) and of `{name: shape}`."""
     pretraining: BertTraining = BertTraining()
     """Pre-training of each model on each corpus."""
-    tasks: dict[Name, Task] = {}
+    tasks: dict[Name, Annotated[Task, BeforeValidator(from_name)]] = {}
     """The tasks, by name. The paper's are `nerc`, `topic`, `sa` and `qnli`."""
     finetuning: Finetuning = Finetuning()
     """Fine-tuning of BERTs and Hugging Face baselines."""
@@ -251,13 +257,6 @@ class EncoderSetting(Settings):
             if shape is not None and name in PRESETS:
                 raise KeyProblem(name, "this is a preset's name; call your own shape otherwise")
         return {name: PRESETS[name] if shape is None else shape for name, shape in models.items()}
-
-    @field_validator("tasks", mode="before")
-    @classmethod
-    def from_names(cls, tasks: Any) -> Any:
-        if not isinstance(tasks, dict):
-            return tasks
-        return {name: {"data": t} if isinstance(t, str) else t for name, t in tasks.items()}
 
     @model_validator(mode="after")
     def consistent(self) -> Self:

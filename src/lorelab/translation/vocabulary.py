@@ -23,6 +23,8 @@ def build_vocabulary(step: Vocabulary) -> Facts:
             text[split, side] = list(
                 map(pipeline.encode, stored_lines(step.data.text(split, side)))
             )
+    if step.text.moses:
+        warn_if_irreversible(step, text["train", "target"])
     # With little data every letter counts, however rare.
     model = train_subwords(
         text["train", "source"] + text["train", "target"],
@@ -61,6 +63,22 @@ def build_vocabulary(step: Vocabulary) -> Facts:
         "too_long": too_long,
         "unknown_characters": unknown,
     }
+
+
+def warn_if_irreversible(step: Vocabulary, encoded: list[str]) -> None:
+    """Moses has no rules for most languages, and splits words such as `ng'ombe` for good."""
+    pipeline = TextPipeline(step.text, step.data.languages[1])
+    originals = stored_lines(step.data.text("train", "target"))
+    both = zip(originals, map(pipeline.decode, encoded[:2000]), strict=False)
+    changed = [(old, new) for old, new in both if old.count(" ") != new.count(" ")]
+    if changed:
+        log.warning(
+            "Moses changes the words of %d of the first %d target sentences for good: %r becomes "
+            "%r. Unless you follow the paper, set `text.moses: false`.",
+            len(changed),
+            min(len(encoded), 2000),
+            *min(changed, key=lambda pair: len(pair[0])),
+        )
 
 
 def unknown_characters(model: SubwordModel, lines: list[str]) -> dict[str, int]:

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+CORES ?= 2
+INSTALLED := .venv/installed
+RUN := PATH="$(CURDIR)/.venv/bin:$$PATH"
+
+.PHONY: setup demo test test-flair lint reference bench
+
+setup: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "lorelab needs Python 3.11 or later; name one with: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+demo: $(INSTALLED)
+	$(RUN) snakemake --cores $(CORES) --quiet rules host
+	$(RUN) lorelab report
+
+test: $(INSTALLED)
+	$(RUN) pytest --numprocesses $(CORES) --dist loadfile
+
+test-flair: $(INSTALLED)
+	$(RUN) pytest -m flair
+
+lint: $(INSTALLED)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	$(RUN) snakefmt --check Snakefile workflow/rules
+	$(RUN) lint-imports
+
+reference: $(INSTALLED)
+	$(RUN) python docs/write_reference.py
+
+bench: $(INSTALLED)
+	$(RUN) python benchmarks/artificial_corpus.py
+	$(RUN) python benchmarks/corpus_preparation.py

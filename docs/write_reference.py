@@ -1,0 +1,105 @@
+"""Write `docs/config.md` and `config/schema.json` from the config models: `make reference`."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+from pydantic.json_schema import GenerateJsonSchema
+
+from lorelab.experiment.config import Config
+
+ROOT = Path(__file__).parents[1]
+WORDS = {int: "whole number", float: "number", str: "text", bool: "true or false", NoneType: "null"}
+HEAD = """# Config reference
+
+<!-- `make reference` writes this page from the models in src/lorelab/experiment/. -->
+
+A config file describes one experiment whole: `--configfile` replaces the demo's file and never
+merges with it. Counts may be written `30k` or `125M`. Relative paths start at the working
+directory. One value may stand for a list of one. Defaults follow the papers, except where a
+paper's choice loses data. An unknown key is an error. For completion in an editor, point it at
+[config/schema.json](../config/schema.json).
+"""
+
+
+class Schema(GenerateJsonSchema):
+    """Adds the short spellings, which the models expand before they check a value."""
+
+    def function_before_schema(self, schema: Any) -> Any:
+        full = super().function_before_schema(schema)
+        match schema["function"]["function"].__name__:
+            case "parse_count":
+                short = [{"type": "string", "pattern": r"^\d[\d_]*(\.\d+)? ?[kKMB]?$"}]
+            case "as_list":
+                short = [full["items"]]
+            case "as_mapping" | "with_presets" | "as_parts":
+                short = [{"type": "string"}, {"type": "array"}]
+            case "from_name":
+                short = [{"type": "string"}]
+            case "parse_header":
+                short = [{"type": "boolean"}]
+            case _:
+                return full
+        return {"anyOf": [full, *short]}
+
+
+def describe(annotation: Any) -> str:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return describe(arguments[0])
+    if origin is Literal:
+        return ", ".join(f"`{value}`" for value in arguments)
+    if origin in (Union, UnionType):
+        return " or ".join(map(describe, arguments))
+    if origin is dict:
+        return f"names, each with {describe(arguments[1])}"
+    if origin in (list, tuple):
+        size = "pair" if len(arguments) == 2 and ... not in arguments else "list"
+        return f"{size} of {describe(arguments[0])}"
+    return WORDS.get(annotation) or f"[{annotation.__name__}](#{annotation.__name__.lower()})"
+
+
+def default_of(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    if isinstance(field.default, BaseModel) or field.default in ((), [], {}, "", None):
+        return ""
+    return "`" + json.dumps(field.default).replace('"', "") + "`"
+
+
+def models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+        for field in annotation.model_fields.values():
+            yield from models_in(field.annotation)
+    for argument in get_args(annotation):
+        yield from models_in(argument)
+
+
+def reference() -> str:
+    lines = [HEAD]
+    for model in dict.fromkeys(models_in(Config)):
+        lines.append(f"## {model.__name__}\n")
+        if model.__doc__:
+            lines.append(f"{model.__doc__}\n")
+        lines += ["| Key | Value | Default | Meaning |", "|---|---|---|---|"]
+        for key, field in model.model_fields.items():
+            meaning = " ".join((field.description or "").split())
+            cells = [f"`{key}`", describe(field.annotation), default_of(field), meaning]
+            lines.append(f"| {' | '.join(cells)} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
+def generated() -> dict[Path, str]:
+    schema = json.dumps(Config.model_json_schema(schema_generator=Schema), indent=1)
+    return {ROOT / "docs/config.md": reference(), ROOT / "config/schema.json": schema + "\n"}
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        path.write_text(text, encoding="utf-8")

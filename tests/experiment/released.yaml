@@ -1,0 +1,21 @@
+# A config with every kind of step, as a user of version 0.1 could have stored it.
+name: released
+translation:
+  en-ga:
+    data: loresmt-en-ga
+    pairs: {train: 4k}
+    corpora:
+      english: {text: news-en}
+      irish: {side: target}
+      shuffled: {shuffle: english}
+      zipf: {language: zipf}
+    finetuning: {dropout: 0.2}
+    seeds: 1
+encoder:
+  sw:
+    text: {mafand-sw: 0.75, news-sw: 0.25}
+    words: 500k
+    models: bert_16m
+    tasks: {nerc: masakhaner1-sw}
+    baselines: [untrained, flair, mbert]
+    seeds: 1

@@ -1,0 +1,101 @@
+"""The re-run rule, on records alone. tests/workflow checks that Snakemake obeys it."""
+
+import os
+import shutil
+
+import pytest
+from toy import encoder_plan, translation_plan
+
+from lorelab.errors import LorelabError
+from lorelab.experiment.dag import outdated_notice
+from lorelab.experiment.due import due_steps
+from lorelab.experiment.job import carry_out
+from lorelab.experiment.translation_steps import Pretrain
+from lorelab.files import read_json, write_json, write_text
+
+
+def pretend(step):
+    for path in step.results() + step.products():
+        write_text(path, "")
+    return {}
+
+
+def finished(plan):
+    for step in plan.steps:
+        carry_out(step, pretend)
+    return plan
+
+
+def due(plan):
+    steps = (step for step in due_steps(plan.steps) if not step.summarises)
+    return sorted("/".join(step.folder.parts[4:]) for step in steps)
+
+
+def runs(*recipes, seed=1):
+    return sorted(f"runs/{r}/seed{seed}{end}" for r in recipes for end in ("", "/training"))
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ({}, []),
+        ({"decoding": {"beam": 4}}, []),
+        ({"seeds": 2}, runs("scratch", "zipf.mass", seed=2)),
+        ({"finetuning": {"learning_rate": 0.02}}, runs("scratch", "zipf.mass")),
+        ({"scratch": {"learning_rate": 0.02}}, runs("scratch")),
+        ({"decoding": {"beam": 2}}, ["runs/scratch/seed1", "runs/zipf.mass/seed1"]),
+        ({"pretraining": {"updates": 11}}, ["pretrained/zipf.mass/seed1", *runs("zipf.mass")]),
+        ({"objectives": ["mass", "ae"]}, ["pretrained/zipf.ae/seed1", *runs("zipf.ae")]),
+    ],
+)
+def test_only_what_a_change_touches_is_due(project, change, expected):
+    finished(translation_plan())
+    assert due(translation_plan(**change)) == expected
+
+
+def test_the_encoder_study_follows_the_same_rule(project):
+    finished(encoder_plan())
+    assert due(encoder_plan(finetuning={"epochs": 4})) == ["3k/toy/tasks/step12/nerc/seed1"]
+    assert all(folder.startswith("2k/") for folder in due(encoder_plan(words=[2000, 3000])))
+
+
+def test_data_counts_by_content_not_by_time_or_place(project, tmp_path_factory, monkeypatch):
+    plan = finished(translation_plan())
+    moved = shutil.copytree(project, tmp_path_factory.mktemp("other") / "a copy")
+    monkeypatch.chdir(moved)
+    os.utime("pairs.en")
+    assert not due_steps(translation_plan().steps)
+    (moved / "pairs.en").write_text((moved / "pairs.en").read_text().replace("ama", "amma"))
+    assert len(due_steps(translation_plan().steps)) == len(plan.steps)
+
+
+def test_deleted_weights_return_only_when_needed(project):
+    finished(translation_plan()).of_stage("translation_pretrain")[0].weights.unlink()
+    assert due(translation_plan()) == []
+    expected = ["pretrained/zipf.mass/seed1", *runs("scratch", "zipf.mass", seed=2)]
+    assert due(translation_plan(seeds=2)) == expected
+
+
+def test_a_corrected_method_flags_old_runs_and_retrains_nothing(project, monkeypatch):
+    plan = finished(translation_plan())
+    assert outdated_notice(plan) is None
+    monkeypatch.setattr(Pretrain, "method", Pretrain.method + 1)
+    assert due(translation_plan()) == []
+    assert "--forcerun" in outdated_notice(plan)
+    listed = (plan.root / "outdated.txt").read_text()
+    assert "runs/zipf.mass/seed1/run.json" in listed
+    assert "scratch" not in listed
+
+
+def test_a_failed_job_leaves_no_record(project):
+    plan = finished(translation_plan())
+    with pytest.raises(ZeroDivisionError):
+        carry_out(plan.of_stage("translation_copy")[0], lambda _: 1 / 0)
+    assert due(plan) == ["copy"]
+
+
+def test_a_record_from_a_later_version_is_refused(project):
+    plan = finished(translation_plan())
+    write_json(plan.steps[0].record, read_json(plan.steps[0].record) | {"format": 99})
+    with pytest.raises(LorelabError, match="Upgrade lorelab"):
+        due(plan)

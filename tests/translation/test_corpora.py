@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from toy import run, translation_plan
+
+from lorelab.experiment.records import facts_of
+from lorelab.tokens.artificial import assign_by_rank, generate
+from lorelab.tokens.store import TokenArray
+from lorelab.tokens.subwords import SPECIALS
+
+CORPORA = {
+    "english": {"text": "news"},
+    "irish": {"side": "target"},
+    "shuffled": {"shuffle": "english"},
+    "random": {"language": "random"},
+    "zipf": {"sentences": None},
+}
+
+
+@pytest.mark.parametrize(("language", "slope"), [("zipf", -1), ("random", 0)])
+def test_the_slope_of_count_against_rank(language, slope):
+    counts = np.bincount(generate(language, np.full(50_000, 20), 1000, np.random.default_rng(0)))
+    assert len(counts) == 1000
+    fitted, _ = np.polyfit(np.log(np.arange(1, 1001)), np.log(counts), 1)
+    assert fitted == pytest.approx(slope, abs=0.02)
+
+
+def test_equal_ranks_share_a_row_and_ties_go_by_identifier():
+    assignment = assign_by_rank(np.array([5, 9, 5, 0]), np.array([0, 7, 30, 7]))
+    assert assignment.tolist() == [1, 2, 3, 0]
+
+
+def test_the_five_corpora(project):
+    plan = run(translation_plan(corpora=CORPORA), "translation_corpus")
+    made = {s.folder.name: TokenArray.open(s.folder) for s in plan.of_stage("translation_corpus")}
+    (vocabulary,) = plan.of_stage("translation_vocabulary")
+    size, english = facts_of(vocabulary)["size"], made["english"]
+    source, target = (TokenArray.open(vocabulary.array("train", s)) for s in ("source", "target"))
+
+    assert len(english) == 960
+    assert np.array_equal(made["irish"].ids, target.ids)
+    for name in ("shuffled", "random", "zipf"):
+        assert np.array_equal(made[name].lengths(), english.lengths())
+    assert np.array_equal(made["shuffled"].counts(size), english.counts(size))
+    assert sum(sorted(made["shuffled"][i]) == sorted(english[i]) for i in range(960)) < 5
+    ranked = np.argsort(-(source.counts(size) + target.counts(size))[SPECIALS:], kind="stable")
+    for name in ("random", "zipf"):
+        counts = made[name].counts(size)
+        assert not counts[:SPECIALS].any()
+        assert (np.diff(counts[SPECIALS:][ranked]) <= 0).all()
+
+
+def test_test_sentences_leave_the_pretraining_text(project):
+    with (project / "news.txt").open("a") as news:
+        news.write((project / "pairs.en").read_text().title())
+    plan = run(translation_plan(corpora={"english": {"text": "news"}}), "translation_corpus")
+    facts = facts_of(plan.of_stage("translation_corpus")[0])
+    assert facts["reading"]["validation or test sentences, removed"] == 40
+    assert facts["sentences"] == 960 + 260

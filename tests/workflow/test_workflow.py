@@ -1,0 +1,167 @@
+"""Both studies at toy size, through the real `snakemake` command."""
+
+import csv
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+import yaml
+from toy import ENCODER, ROOT, TRANSLATION, write_data
+
+from lorelab.experiment.config import merged
+
+CONFIG = merged(merged(TRANSLATION, ENCODER), {"encoder": {"xx": {"baselines": ["untrained"]}}})
+SUMMARIES = {"scores_file", "table", "figure", "page", "report", "total"}
+
+
+def snakemake(folder, *arguments, change=None, status=0):
+    (folder / "toy.yaml").write_text(yaml.dump(merged(CONFIG, change or {})))
+    options = ["--snakefile", ROOT / "Snakefile", "--cores", "2", "--configfile", "toy.yaml"]
+    return output_of(folder, [sys.executable, "-m", "snakemake", *arguments, *options], status)
+
+
+def output_of(folder, command, status=0):
+    ended = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert ended.returncode == status, ended.stdout + ended.stderr
+    return ended.stdout + ended.stderr
+
+
+def work_in(output):
+    """The jobs that Snakemake lists, but for the cheap ones that only summarise."""
+    jobs = re.findall(r"(?m)^(\w+) +(\d+)$", output)
+    return {rule: int(count) for rule, count in jobs if rule not in SUMMARIES}
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workflow") / "tionscadal é"
+    folder.mkdir()
+    write_data(folder)
+    snakemake(folder)
+    return folder
+
+
+@pytest.fixture
+def copy(finished, tmp_path):
+    """With new file times and without Snakemake's own notes."""
+    skip = shutil.ignore_patterns(".snakemake")
+    return shutil.copytree(finished, tmp_path / "copy", copy_function=shutil.copy, ignore=skip)
+
+
+def test_the_results_are_where_the_docs_say(finished):
+    results = finished / "results/toy"
+    for path in (
+        "translation/toy/pretrained/zipf.mass/seed1/model.safetensors",
+        "translation/toy/runs/zipf.mass/seed1/test.hyp",
+        "translation/toy/runs/scratch/seed1/model/model.bin",
+        "encoder/xx/3k/toy/training/log.jsonl",
+        "encoder/xx/3k/toy/step12/model.safetensors",
+        "encoder/xx/3k/toy/tasks/step0/nerc/seed1/test.predictions.jsonl",
+        "encoder/xx/baselines/majority/nerc/seed1/scores.csv",
+        "tables/translation_bleu.tex",
+        "figures/encoder_loss_by_flops.pdf",
+    ):
+        assert (results / path).stat().st_size > 0
+    assert len(rows_of(results / "translation/scores.csv")) == 3 * 2 * 2
+    assert "data:image/svg+xml" in (results / "report.html").read_text()
+
+
+def test_each_table_cell_is_its_runs_score(finished):
+    results = finished / "results/toy"
+    scores = rows_of(results / "encoder/scores.csv")
+    f1 = {
+        (r["model"], r["steps"]): r["value"]
+        for r in scores
+        if (r["split"], r["task"]) == ("test", "nerc")
+    }
+    model, majority = rows_of(results / "tables/encoder_task_nerc.csv")
+    assert (model["none"], model["3k"]) == (f1["toy", "0"], f1["toy", "12"])
+    assert (majority["none"], majority["3k"]) == (f1["majority", ""], "")
+    costs = {row["metric"]: float(row["value"]) for row in scores if not row["split"]}
+    assert costs["pretrain_flops"] == 6 * costs["parameters"] * 12 * 8 * 32
+    assert costs["pretrain_co2_kg"] == pytest.approx(costs["pretrain_hours"] * 0.010 * 0.57)
+    chrf = [
+        r["value"] for r in rows_of(results / "translation/scores.csv") if r["metric"] == "chrf"
+    ]
+    table = rows_of(results / "tables/translation_chrf.csv")
+    assert [row[f"toy {split}"] for row in table for split in ("valid", "test")] == chrf
+
+
+def test_a_second_run_has_nothing_to_do(finished):
+    assert "Nothing to be done" in snakemake(finished)
+
+
+def test_a_copied_and_touched_project_retrains_nothing(copy):
+    (copy / "pairs.en").touch()
+    (copy / "results/toy/translation/toy/vocabulary/run.json").touch()
+    assert work_in(snakemake(copy, "-n")) == {}
+
+
+def test_a_change_runs_only_what_it_touches(copy):
+    change = {"translation": {"toy": {"seeds": 2, "scratch": {"learning_rate": 0.02}}}}
+    expected = {"translation_train": 3, "translation_evaluate": 3}
+    assert work_in(snakemake(copy, "-n", change=change)) == expected
+
+
+def test_a_changed_setting_replaces_the_old_result(copy):
+    change = {"translation": {"toy": {"scoring": {"tokenize": "char"}}}}
+    target = "results/toy/translation/toy/copy/scores.csv"
+    snakemake(copy, target, change=change)
+    assert "tok:char" in (copy / target).read_text()
+
+
+def test_deleted_tables_return_without_weights(copy):
+    table = copy / "results/toy/tables/translation_bleu.md"
+    before = table.read_text()
+    for path in [table, *copy.glob("results/**/*.safetensors")]:
+        path.unlink()
+    assert work_in(snakemake(copy, "tables")) == {"tables": 1}
+    assert table.read_text() == before
+
+
+def test_the_report_command_marks_what_is_missing(copy):
+    (copy / "toy.yaml").write_text(
+        yaml.dump(merged(CONFIG, {"translation": {"toy": {"seeds": 3}}}))
+    )
+    command = [sys.executable, "-c", "from lorelab.cli.main import main; main()"]
+    output = output_of(copy, [*command, "report", "--configfile", "toy.yaml"])
+    assert "(1 of 3 seeds)" in output
+    assert output.endswith(f"Report: {copy}/results/toy/report.html\n")
+    assert "steps have finished" in (copy / "results/toy/report.html").read_text()
+
+
+def test_a_bad_config_gets_one_line_and_no_job(project):
+    output = snakemake(project, change={"translation": {"toy": {"seed": 2}}}, status=1)
+    assert "lorelab: toy.yaml: translation.toy.seed: unknown key; did you mean seeds?" in output
+    assert "Traceback" not in output
+    assert not (project / "results").exists()
+
+
+@pytest.mark.flair
+def test_flair_learns_a_tagging_and_a_classification_task(project):
+    assert shutil.which("conda"), "this test needs conda on PATH"
+    flair = {
+        "characters": {"hidden": 32, "sequence_length": 20, "batch_size": 10, "epochs": 3},
+        "tasks": {
+            "tagger_hidden": 16,
+            "classifier_hidden": 16,
+            "batch_size": 8,
+            "epochs": 12,
+            "learning_rate": 0.3,
+        },
+    }
+    language = {"baselines": ["flair"], "flair": flair, "tasks": {"sa": "mood"}}
+    runs = {
+        task: f"results/toy/encoder/xx/baselines/flair/{task}/seed1/scores.csv"
+        for task in ("nerc", "sa")
+    }
+    shared = ["--conda-prefix", ROOT / ".snakemake/conda"]
+    snakemake(project, *runs.values(), *shared, change={"encoder": {"xx": language}})
+    for scores in runs.values():
+        assert float(rows_of(project / scores)[1]["value"]) > 75
