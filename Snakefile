@@ -1,4 +1,4 @@
-"""lorelab: pre-training when a language has little data. The manual starts at README.md."""
+# lorelab: pre-training when a language has little data. The manual starts at README.md.
 
 
 include: "workflow/rules/common.smk"

@@ -1,5 +1,5 @@
 import pytest
-from toy import ENCODER, plan_of, run
+from toy import ENCODER, WORDS, encoder_plan, plan_of, run
 
 from lorelab.errors import LorelabError
 from lorelab.experiment.records import facts_of, required_record
@@ -83,6 +83,11 @@ def test_a_corpus_may_be_two_percent_short_and_no_more(project):
     assert len(corpora(plan_for(project, {"news": made("news", 314)}))[1]) == 294
     with pytest.raises(LorelabError, match="needs 3,000 words of news, but only 2,930"):
         corpora(plan_for(project, {"news": made("news", 313)}))
+
+
+def test_common_words_become_single_pieces(project):
+    (step,) = run(encoder_plan(), "encoder_vocabulary").of_stage("encoder_vocabulary")
+    assert load_subwords(step.folder).encode(WORDS, out_type=str) == [[f"▁{w}"] for w in WORDS]
 
 
 def test_text_without_any_boundary_is_not_lost(project):

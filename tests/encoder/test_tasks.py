@@ -44,9 +44,13 @@ def test_tasks_are_learned_and_the_majority_stands_beside_them(plan):
     assert scores_of(run_of(plan, "nerc")) > 90
     assert scores_of(run_of(plan, "nerc", "encoder_majority")) == 0
     majority = run_of(plan, "sa", "encoder_majority")
-    labels = [example["label"] for example in read_json_lines(majority.data.examples("test"))]
-    assert scores_of(majority) == pytest.approx(100 * labels.count("poor") / len(labels))
-    assert scores_of(run_of(plan, "sa")) > scores_of(majority) + 20
+    train, test = (
+        [e["label"] for e in read_json_lines(majority.data.examples(s))] for s in ("train", "test")
+    )
+    assert scores_of(majority) == pytest.approx(
+        100 * test.count(max(train, key=train.count)) / len(test)
+    )
+    assert scores_of(run_of(plan, "sa")) > 90
 
 
 @pytest.mark.parametrize("task", ["nerc", "sa", "qnli"])

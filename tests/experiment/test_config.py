@@ -35,7 +35,7 @@ def language(**changes):
     [
         (setting(seed=2), "translation.toy.seed: unknown key; did you mean seeds?"),
         (setting(seeds="many"), "translation.toy.seeds: 'many' is not a count; write a whole"),
-        (setting(seeds=0), "translation.toy.seeds: '0' is not accepted; it should be greater"),
+        (setting(seeds=0), "translation.toy.seeds: 0 is not accepted; it should be greater"),
         (setting(objectives="mas"), "translation.toy.objectives: 'mas' is not accepted; it should"),
         (setting(data="pair"), "translation.toy.data: no data set of kind parallel is called"),
         (setting(model={"heads": 5}), "translation.toy.model.width: make it even and a multiple"),

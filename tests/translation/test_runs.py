@@ -69,7 +69,7 @@ def test_a_script_without_spaces_gets_a_fitting_tokeniser():
 
 def test_a_run_that_ends_in_warm_up_with_one_output_is_warned_about(project):
     plan = translation_plan(
-        scratch={"warmup": 4000, "updates": 200, "learning_rate": 0.002, "batch_tokens": 20}
+        scratch={"warmup": 4000, "updates": 60, "learning_rate": 0.05, "batch_tokens": 100}
     )
     step = run(plan, "translation_evaluate").of_stage("translation_evaluate")[0]
     assert "inside its 4000 warm-up updates" in required_record(step.trained)["warnings"][0]

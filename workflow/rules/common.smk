@@ -1,4 +1,4 @@
-"""Load the config, plan all steps, and give the rules their few helpers."""
+# Load the config, plan all steps, and give the rules their few helpers.
 
 import shutil
 import sys

@@ -1,4 +1,4 @@
-"""The only rules that touch the network."""
+# The only rules that touch the network.
 
 
 rule download_data:

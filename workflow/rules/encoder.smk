@@ -1,4 +1,4 @@
-"""The encoder study. The folders are laid out in experiment/encoder_grid.py."""
+# The encoder study. The folders are laid out in experiment/encoder_grid.py.
 
 
 rule encoder_shuffle:

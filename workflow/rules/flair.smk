@@ -1,14 +1,13 @@
-"""The Flair baseline. Flair pins an older transformers, so it has a conda environment of its
-own. One rule finds that environment's Python, and the others hand their training to it.
-"""
+# The Flair baseline. Flair pins an older transformers, so it has a conda environment of its own.
+# One rule finds that environment's Python, and the others hand their training to it.
 
 
 rule flair_environment:
     output:
         temp(FLAIR_PYTHON),
+    localrule: True
     conda:
         "../../envs/flair.yaml"
-    localrule: True
     params:
         script=f"{FLAIR_SCRIPTS}/locate.py",
     shell:

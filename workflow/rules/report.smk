@@ -1,4 +1,4 @@
-"""Score files, tables, figures and the page. They read only the small files of their runs."""
+# Score files, tables, figures and the page. They read only the small files of their runs.
 
 
 rule scores_file:

@@ -1,6 +1,5 @@
-"""The translation study. A training job declares only its record, because Snakemake deletes
-the outputs of a job that fails. The folders are laid out in experiment/translation_steps.py.
-"""
+# The translation study. The folders are laid out in experiment/translation_grid.py.
+# A training job declares only its record, because Snakemake deletes a failed job's outputs.
 
 
 rule translation_data:

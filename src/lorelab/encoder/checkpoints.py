@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from transformers import BertConfig, BertForPreTraining
+from transformers import BertConfig, BertForPreTraining, logging
 
 from lorelab.encoder.bert import Pretraining, bert_config, fresh_bert, stored_weights
 from lorelab.encoder.held_out import HeldOut
@@ -24,6 +24,7 @@ def publish_checkpoint(step: Checkpoint) -> Facts:
     link_or_copy(run.weights(step.update), step.folder / "model.safetensors")
     describe_model(config, vocabulary, step.folder)
 
+    logging.disable_progress_bar()
     bert = BertForPreTraining.from_pretrained(None, config=config, state_dict=weights)
     model = Pretraining(bert, dropout=0).to(device).eval()
     documents = Documents.open(vocabulary / "held_out")

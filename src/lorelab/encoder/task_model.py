@@ -44,7 +44,7 @@ class TaskModel(nn.Module):
         device = next(self.parameters()).device
         windows = [window for example in examples for window in example]
         lengths = np.array([len(window.ids) for window in windows])
-        found = {}
+        found: dict[int, list[str]] = {}
         for indices in by_length(lengths, tokens_at_once(device)):
             inputs = as_batch([windows[i] for i in indices], self.tokenizer.pad_token_id).on(device)
             del inputs["labels"]

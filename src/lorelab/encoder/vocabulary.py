@@ -57,8 +57,11 @@ def counted_words(text: Path) -> Iterator[str]:
     for word in sorted(counts, key=counts.__getitem__, reverse=True):
         if room > 0 or not characters.issuperset(word):
             characters.update(word)
-            room -= len(word) + 1
-            yield f"{word}\t{counts[word]}"
+            # SentencePiece considers only strings that occur in two different words, so a common
+            # word that starts no other would never be a piece. One occurrence gets a full stop.
+            forms = {word: counts[word] - 1, f"{word}.": 1} if counts[word] > 1 else {word: 1}
+            room -= len(forms) * (len(word) + 1)
+            yield from (f"{form}\t{count}" for form, count in forms.items())
 
 
 def encode_documents(model: SubwordModel, text: Path, folder: Path) -> TokenArray:
