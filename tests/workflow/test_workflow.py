@@ -138,7 +138,7 @@ def test_the_report_command_marks_what_is_missing(copy):
 
 def test_a_bad_config_gets_one_line_and_no_job(project):
     output = snakemake(project, change={"translation": {"toy": {"seed": 2}}}, status=1)
-    assert "lorelab: toy.yaml: translation.toy.seed: unknown key; did you mean seeds?" in output
+    assert "toy.yaml: translation.toy.seed: unknown key; did you mean seeds?\n" in output
     assert "Traceback" not in output
     assert not (project / "results").exists()
 
