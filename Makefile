@@ -3,7 +3,7 @@ CORES ?= 2
 INSTALLED := .venv/installed
 RUN := PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: setup demo test test-flair lint reference bench
+.PHONY: setup demo test test-slow test-flair lint reference bench
 
 setup: $(INSTALLED)
 
@@ -19,6 +19,9 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(RUN) pytest --numprocesses $(CORES) --dist loadfile
+
+test-slow: $(INSTALLED)
+	$(RUN) pytest -m slow
 
 test-flair: $(INSTALLED)
 	$(RUN) pytest -m flair

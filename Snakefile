@@ -18,6 +18,7 @@ rule report:
 rule download:
     input:
         outputs(plan.downloads),
+        [FLAIR_PYTHON] if plan.of_stage("flair_task") else [],
 
 
 rule translation:

@@ -1,8 +1,12 @@
+import contextlib
 import os
 
+import disturbed
 import pytest
 from hypothesis import settings
-from toy import write_data
+from toy import work_of, write_data
+
+from lorelab.experiment.job import carry_out
 
 # Two test processes share the cores, and results are compared bit for bit.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -18,3 +22,15 @@ def project(tmp_path, monkeypatch):
     write_data(tmp_path)
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture(scope="session")
+def undisturbed(tmp_path_factory):
+    """The outcome of the run of `disturbed.py` when nothing goes wrong."""
+    with contextlib.chdir(folder := tmp_path_factory.mktemp("undisturbed")):
+        write_data(folder)
+        step = disturbed.prepare()
+        carry_out(step, work_of(step))
+        outcome = disturbed.outcome(step)
+    assert outcome["kept"] < outcome["updates"] < disturbed.TRAINING["updates"]
+    return outcome

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -118,7 +119,7 @@ def encoder_plan(**changes):
 def work_of(step):
     """The function that the stage's workflow script calls."""
     script = (ROOT / "workflow/scripts" / f"{step.stage}.py").read_text()
-    name = script.rstrip(")\n").rpartition(" ")[2]
+    name = re.findall(r"\w+", script)[-1]
     line = next(line for line in script.splitlines() if line.endswith(f"import {name}"))
     return getattr(import_module(line.split()[1]), name)
 

@@ -22,7 +22,7 @@ from lorelab.experiment.energy import Energy
 from lorelab.experiment.records import facts_of
 from lorelab.files import stored_lines
 from lorelab.tokens.subwords import END, MASK, START, load_subwords, pieces
-from lorelab.training.loop import backward
+from lorelab.training.gradients import Gradients
 from lorelab.training.weights import load_weights
 
 CPU = torch.device("cpu")
@@ -94,7 +94,7 @@ def test_loss_and_gradients_equal_the_stock_models(checkpoint, next_sentence):
         else AutoModelForMaskedLM.from_pretrained(checkpoint.folder)
     )
     parts = BertUpdates(documents, names, training, 2000)(3)
-    loss = backward(Pretraining(ours, dropout=0).train(), parts, CPU, "fp32")
+    loss = Gradients(Pretraining(ours, dropout=0).train(), CPU, "fp32").compute(parts)
 
     inputs = whole.on(CPU)
     assert not inputs["attention_mask"].all()

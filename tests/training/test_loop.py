@@ -8,7 +8,6 @@ from torch import nn
 from lorelab.errors import LorelabError
 from lorelab.experiment.optimisation import Optimisation
 from lorelab.files import read_json_lines
-from lorelab.training import loop
 from lorelab.training.batches import Batch
 from lorelab.training.dropout import Dropout
 from lorelab.training.loop import Course, train
@@ -55,7 +54,7 @@ def trained(folder, after=lambda update, model: None, identity="same", scale=1.0
     facts = train(model, course, folder, identity)
     log = [entry | {"seconds": 0} for entry in read_json_lines(folder / "log.jsonl")]
     weights = [parameter.tolist() for parameter in model.parameters()]
-    return (weights, facts | {"training_seconds": 0}, log), seen
+    return (weights, facts | {"training_seconds": 0, "device_seconds": 0}, log), seen
 
 
 def stop_at(at):
@@ -89,7 +88,7 @@ def test_a_damaged_newest_state_gives_way_to_the_one_before(tmp_path, monkeypatc
         if update == 14:
             raise Killed
 
-    monkeypatch.setattr(loop, "SAVE_EVERY_SECONDS", 0)
+    monkeypatch.setenv("LORELAB_SAVE_SECONDS", "0")
     with pytest.raises(Killed):
         trained(tmp_path / "cut", kill)
     newest = max((tmp_path / "cut").glob("resume/*/*.pt"))
@@ -110,3 +109,14 @@ def test_a_loss_that_is_not_finite_stops_the_run(tmp_path):
     with pytest.raises(LorelabError, match=r"no longer finite at update 5\. Lower `learning_rate`"):
         trained(tmp_path, scale=float("nan"))
     assert not list(tmp_path.glob("resume/*/*.pt"))
+
+
+def test_a_planted_state_runs_no_code(tmp_path):
+    class Planted:
+        def __reduce__(self):
+            return (tmp_path / "ran").touch, ()
+
+    (tmp_path / "resume/same").mkdir(parents=True)
+    torch.save({"format": 1, "model": Planted()}, tmp_path / "resume/same/000000005.pt")
+    assert trained(tmp_path)[1][0] == 1
+    assert not (tmp_path / "ran").exists()

@@ -9,7 +9,8 @@ from snakemake.settings.types import DeploymentMethod
 
 from lorelab.errors import LorelabError
 from lorelab.experiment.config import DEFAULT_CONFIG, load_config
-from lorelab.experiment.dag import Dag, one_of, outdated_notice
+from lorelab.experiment.controller import take_control, wait_for_jobs
+from lorelab.experiment.dag import Dag, one_of, outdated_notice, python_for_shell
 from lorelab.experiment.plan import Plan
 
 try:
@@ -25,6 +26,8 @@ except LorelabError as error:
 if plan.of_stage("flair_task") and shutil.which("conda"):
     workflow.deployment_settings.deployment_method |= {DeploymentMethod.CONDA}
 
+sys.executable = python_for_shell()
+LOCKS = []
 ROOT = plan.root
 FLAIR_PYTHON = f"{ROOT}/records/flair_python.txt"
 FLAIR_SCRIPTS = f"{workflow.basedir}/workflow/external/flair"
@@ -36,6 +39,14 @@ def get_dag():
     """Snakemake tells what is forced only after it has read the rules, so this waits."""
     asked = workflow.dag_settings
     forced = {*asked.forcerun, *(asked.targets if asked.forcetargets else ())}
+    if workflow.is_main_process and workflow.executor_plugin and not workflow.dryrun:
+        try:
+            LOCKS.append(take_control(ROOT))
+        except LorelabError as error:
+            sys.exit(f"lorelab: {error}")
+        # On a cluster the executor takes such jobs over, and need not wait.
+        if workflow.local_exec:
+            wait_for_jobs(plan.steps)
     dag = Dag(plan, forced, asked.forceall)
     if workflow.is_main_process:
         if set(asked.rerun_triggers) != {RerunTrigger.MTIME}:
@@ -70,6 +81,10 @@ def get_summary_inputs(stage):
 
 def get_training_threads(wildcards):
     """Two trainings at a time use the cores better than one, and still fit on a GPU."""
+    if workflow.remote_exec:
+        return workflow.cores
+    if workflow.non_local_exec or workflow.global_resources["_cores"].value is None:
+        return 1  # the executor chooses
     return max(1, workflow.cores // 2)
 
 

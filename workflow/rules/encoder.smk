@@ -72,6 +72,7 @@ rule encoder_checkpoint:
         "{folder}/job.log",
     wildcard_constraints:
         folder=folders("encoder_checkpoint"),
+    threads: get_training_threads
     params:
         step=get_step,
     script:

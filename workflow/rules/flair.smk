@@ -26,6 +26,7 @@ rule flair_characters:
     threads: get_training_threads
     params:
         step=get_step,
+        python=FLAIR_PYTHON,
         scripts=FLAIR_SCRIPTS,
     script:
         "../scripts/flair_characters.py"
@@ -44,6 +45,7 @@ rule flair_task:
     threads: get_training_threads
     params:
         step=get_step,
+        python=FLAIR_PYTHON,
         scripts=FLAIR_SCRIPTS,
     script:
         "../scripts/flair_task.py"

@@ -91,6 +91,7 @@ rule translation_evaluate:
         "{folder}/job.log",
     wildcard_constraints:
         folder=folders("translation_evaluate"),
+    threads: get_training_threads
     params:
         step=get_step,
     script:

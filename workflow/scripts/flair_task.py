@@ -4,6 +4,6 @@ from pathlib import Path
 from lorelab.encoder.flair import FlairScripts, train_task
 from lorelab.experiment.job import run_job
 
-python = Path(Path(snakemake.input[0]).read_text(encoding="utf-8"))
+python = Path(Path(snakemake.params.python).read_text(encoding="utf-8"))
 scripts = FlairScripts(python, Path(snakemake.params.scripts))
 run_job(snakemake.params.step, partial(train_task, scripts=scripts))

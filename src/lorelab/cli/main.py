@@ -1,10 +1,13 @@
 """The `lorelab` command. Heavy imports wait inside the commands, so that `--help` is quick."""
 
+import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from lorelab.cli.status import describe
 from lorelab.errors import LorelabError
 from lorelab.experiment.config import DEFAULT_CONFIG, load_config
 from lorelab.experiment.due import is_finished
@@ -17,6 +20,23 @@ ConfigFile = Annotated[Path, typer.Option(help="The experiment's config.")]
 @app.callback()
 def lorelab() -> None:
     """Pre-training when a language has little data."""
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run(context: typer.Context) -> None:
+    """Run the workflow, or go on with it. All arguments are passed on to Snakemake."""
+    package = Path(__file__).parents[1]
+    # A wheel carries the workflow inside the package; a clone has it at its root.
+    root = package / "project" if (package / "project").is_dir() else package.parents[1]
+    placed = any(argument.startswith(("--profile", "-c", "--cores")) for argument in context.args)
+    options = ["--snakefile", str(root / "Snakefile"), *([] if placed else ["--cores", "all"])]
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *context.args, *options])
+
+
+@app.command()
+def status(configfile: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Show what has finished, what runs and how far it is, what failed and why, and what waits."""
+    typer.echo(describe(Plan(load_config([configfile]))))
 
 
 @app.command()

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -77,9 +78,7 @@ class BertUpdates:
             text = np.ones(rows[part].shape, dtype=bool)
             sequences = Sequences(rows[part], np.zeros_like(rows[part]), text, text.sum(axis=1))
             batch = masked_batch(sequences, keys[part], training.mask_rate, self.single_pieces)
-            yield Batch(
-                batch.inputs | {"position_ids": positions[part]}, batch.counts, batch.tokens
-            )
+            yield replace(batch, inputs=batch.inputs | {"position_ids": positions[part]})
 
 
 def draw_instances(
@@ -103,7 +102,7 @@ def span_batch(
     if not spans[:, 3].any():
         return batch
     inputs = batch.inputs | {"next_is_random": spans[:, 4]}
-    return Batch(inputs, (*batch.counts, len(spans)), batch.tokens)
+    return replace(batch, inputs=inputs, counts=(*batch.counts, len(spans)))
 
 
 def masked_batch(
@@ -118,4 +117,4 @@ def masked_batch(
     }
     if (sequences.lengths < corrupted.shape[1]).any():
         inputs["attention_mask"] = np.arange(corrupted.shape[1]) < sequences.lengths[:, None]
-    return Batch(inputs, (len(inputs["labels"]),), int(sequences.lengths.sum()))
+    return Batch(inputs, (len(inputs["labels"]),), int(sequences.lengths.sum()), corrupted.shape[1])

@@ -27,6 +27,7 @@ from lorelab.files import (
     write_lines,
 )
 from lorelab.tokens.store import grouped
+from lorelab.training.device import choose_device
 
 # Flair holds one part of the corpus in memory, and validates after each.
 PART_LINES = 200_000
@@ -38,9 +39,10 @@ class FlairScripts:
     folder: Path
 
     def run(self, script: str, work: Path, job: dict[str, Any], log: Path) -> dict[str, Any]:
-        write_json(work / "job.json", job)
+        device = choose_device().type
+        write_json(work / "job.json", job | {"device": device})
         environment = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}
-        if environment.get("LORELAB_DEVICE") == "cpu":
+        if device == "cpu":
             environment["CUDA_VISIBLE_DEVICES"] = ""
         with log.open("w") as output:
             command = [self.python, self.folder / script, work]

@@ -89,7 +89,8 @@ def fitting_runs(sizes: list[int], room: int) -> Iterator[slice]:
 
 def as_batch(windows: Sequence[Window], pad: int) -> Batch:
     lengths = np.array([len(window.ids) for window in windows])
-    inside = np.arange(lengths.max()) < lengths[:, None]
+    width = int(lengths.max())
+    inside = np.arange(width) < lengths[:, None]
 
     def padded(rows: list[Any], filler: int) -> np.ndarray:
         matrix = np.full(inside.shape, filler)
@@ -99,10 +100,11 @@ def as_batch(windows: Sequence[Window], pad: int) -> Batch:
     inputs = {
         "input_ids": padded([window.ids for window in windows], pad),
         "attention_mask": inside.astype(np.int64),
-        "rows": np.array([row for row, window in enumerate(windows) for _ in window.places]),
-        "places": np.concatenate([window.places for window in windows]),
+        "predicted": np.array(
+            [row * width + place for row, each in enumerate(windows) for place in each.places]
+        ),
         "labels": np.concatenate([window.labels for window in windows]),
     }
     if windows[0].segments is not None:
         inputs["token_type_ids"] = padded([window.segments for window in windows], 0)
-    return Batch(inputs, (len(inputs["labels"]),), int(lengths.sum()))
+    return Batch(inputs, (len(inputs["labels"]),), int(lengths.sum()), width)

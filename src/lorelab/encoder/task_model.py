@@ -32,9 +32,9 @@ class TaskModel(nn.Module):
         longest = self.tokenizer.model_max_length
         return min(positions - skipped, longest) if positions else longest
 
-    def logits(self, rows: Tensor, places: Tensor, **inputs: Tensor) -> Tensor:
+    def logits(self, predicted: Tensor, **inputs: Tensor) -> Tensor:
         logits = self.model(**inputs).logits.float()
-        return logits[rows, places] if logits.ndim == 3 else logits
+        return logits.flatten(0, 1)[predicted] if logits.ndim == 3 else logits
 
     def forward(self, labels: Tensor, **inputs: Tensor) -> Tensor:
         return nn.functional.cross_entropy(self.logits(**inputs), labels, reduction="sum")[None]

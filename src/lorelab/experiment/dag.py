@@ -7,13 +7,17 @@ among its inputs a file that was rewritten a moment ago.
 
 import os
 import re
+import shlex
+import sys
 import time
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from lorelab.experiment.due import due_steps, outdated_steps
+from lorelab.experiment.due import due_steps, is_finished, outdated_steps
 from lorelab.experiment.plan import Plan
-from lorelab.experiment.step import Step
+from lorelab.experiment.records import finished_record
+from lorelab.experiment.step import Step, digest
 from lorelab.files import write_lines, write_text
 
 STARTED = Path(".snakemake/lorelab/started")
@@ -28,22 +32,46 @@ class Dag:
             for step in plan.steps
             if force_all or names & {step.stage, *map(str, [step.record, *step.results()])}
         ]
+        self.records = {step: finished_record(step) for step in plan.steps}
         self.due = due_steps(plan.steps, chosen)
+
+    def has_finished_since(self, step: Step) -> bool:
+        """Whether a job has finished the step since planning. A forced one had a record before."""
+        # Listing the folder makes a network file system look again.
+        names = {path.name for path in step.folder.glob("*")}
+        if step.record.name not in names:
+            return False
+        return is_finished(step) and finished_record(step) != self.records[step]
 
     def start(self) -> None:
         """Call once in the controller, and never in its jobs."""
         write_text(STARTED, f"{time.time_ns()}\n")
         now = STARTED.stat().st_mtime
-        for step in self.due:
-            # A record from a machine whose clock runs ahead would pass for a new one.
-            if step.record.exists() and step.record.stat().st_mtime >= now - 1:
-                os.utime(step.record, (now - 60, now - 60))
+        for path in (path for step in self.due for path in (step.record, *step.results())):
+            # A file from a machine whose clock runs ahead would pass for a new one.
+            with suppress(FileNotFoundError):
+                if path.stat().st_mtime >= now - 1:
+                    os.utime(path, (now - 60, now - 60))
 
     def inputs(self, step: Step) -> list[str]:
         if step not in self.due and not step.summarises:
             return []
-        redo = [str(STARTED)] if step in self.due and step.record.exists() else []
+        has_outputs = any(path.exists() for path in (step.record, *step.results()))
+        redo = [str(STARTED)] if step in self.due and has_outputs else []
         return [str(earlier.record) for earlier in step.upstream] + redo
+
+
+def python_for_shell() -> str:
+    """Snakemake puts Python's path into shell commands unquoted. If that would break, as under
+    `My Documents`, it gets a plain path that leads there through a link."""
+    python = Path(sys.executable)
+    if shlex.quote(str(python)) == str(python) or not python.is_relative_to(sys.prefix):
+        return str(python)
+    link = STARTED.with_name(f"python-{digest(os.path.realpath(sys.prefix))[:8]}")
+    link.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        link.symlink_to(os.path.realpath(sys.prefix))
+    return str(link / python.relative_to(sys.prefix))
 
 
 def one_of(texts: Iterable[object]) -> str:

@@ -7,9 +7,8 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from filelock import FileLock, Timeout
-
-from lorelab.errors import LorelabError
+from lorelab.errors import LorelabError, Stopped, cause_of
+from lorelab.experiment.attempts import forget_attempt, note_attempt, sole_job
 from lorelab.experiment.records import RESUME_FOLDER, Facts, required_record, write_record
 from lorelab.experiment.step import Step
 
@@ -32,23 +31,30 @@ def carry_out(step: S, work: Callable[[S], Facts]) -> None:
     for earlier in step.upstream:
         required_record(earlier)
     step.folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(step.folder / ".job.lock").acquire(timeout=0)
-    except Timeout:
-        raise LorelabError(
-            f"Another process is working in {step.folder}. Wait for it, or end it."
-        ) from None
     warnings, started = Warnings(), time.monotonic()
-    log.addHandler(warnings)
-    try:
-        with lock:
+    with sole_job(step):
+        note_attempt(step)
+        log.addHandler(warnings)
+        try:
             # The old record must not vouch for files that are about to be overwritten.
             step.record.unlink(missing_ok=True)
+            remove_partial_files(step)
             facts = work(step)
             write_record(step, facts, warnings.messages, time.monotonic() - started)
-            shutil.rmtree(step.folder / RESUME_FOLDER, ignore_errors=True)
-    finally:
-        log.removeHandler(warnings)
+        except BaseException as error:
+            note_attempt(step, cause_of(error), isinstance(error, Stopped | KeyboardInterrupt))
+            raise
+        finally:
+            log.removeHandler(warnings)
+        forget_attempt(step)
+        shutil.rmtree(step.folder / RESUME_FOLDER, ignore_errors=True)
+
+
+def remove_partial_files(step: Step) -> None:
+    """A job that is killed while it saves leaves one, which may be gigabytes."""
+    for pattern in (".*.partial", f"{RESUME_FOLDER}/*/.*.partial"):
+        for path in step.folder.glob(pattern):
+            path.unlink(missing_ok=True)
 
 
 def run_job(step: S, work: Callable[[S], Facts]) -> None:
@@ -65,6 +71,7 @@ def run_job(step: S, work: Callable[[S], Facts]) -> None:
     except LorelabError as error:
         log.error("%s", error)
         sys.exit(1)
-    except Exception:
+    except Exception as error:
         log.exception("The step failed.")
+        log.error("%s", cause_of(error))
         sys.exit(1)

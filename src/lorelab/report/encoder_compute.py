@@ -41,10 +41,9 @@ def costs(run: PretrainBert, update: int, energy: Energy) -> dict[str, float]:
         ),
     }
     if update == run.training.updates:
-        hours = facts["training_seconds"] / 3600
-        on_cpu = facts["device"] == "cpu"
-        watts = energy.cpu_watts * facts["threads"] if on_cpu else energy.gpu_watts
-        values |= {"pretrain_hours": hours, "pretrain_co2_kg": co2_kg(hours, watts, energy)}
+        watts = energy.cpu_watts if facts["device"] == "cpu" else energy.gpu_watts
+        values["pretrain_hours"] = facts["training_seconds"] / 3600
+        values["pretrain_co2_kg"] = co2_kg(facts["device_seconds"] / 3600, watts, energy)
     return values
 
 

@@ -7,6 +7,8 @@ from itertools import pairwise
 import numpy as np
 import torch
 
+TARGETS = ("predicted", "labels")
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -17,6 +19,26 @@ class Batch:
     counts: tuple[int, ...]
     tokens: int
     """Input positions that are not padding."""
+    width: int = 1
+    """Inputs have a row for each example, except `labels` and `predicted`. The latter holds the
+    labels' flat positions in rows of this width."""
+
+    @property
+    def rows(self) -> int:
+        return next(len(array) for name, array in self.inputs.items() if name not in TARGETS)
+
+    def split(self, count: int) -> Iterator["Batch"]:
+        """Up to `count` parts, whose losses add up to this batch's. They keep only inputs."""
+        if count == 1:
+            yield self
+            return
+        for start, end in pairwise(np.unique(np.arange(count + 1) * self.rows // count)):
+            inputs = {name: array[start:end] for name, array in self.inputs.items()}
+            if (flat := self.inputs.get("predicted")) is not None:
+                inside = (start * self.width <= flat) & (flat < end * self.width)
+                inputs["predicted"] = flat[inside] - start * self.width
+                inputs["labels"] = self.inputs["labels"][inside]
+            yield Batch(inputs, (), 0, self.width)
 
     def on(self, device: torch.device) -> dict[str, torch.Tensor]:
         return {name: torch.as_tensor(array, device=device) for name, array in self.inputs.items()}

@@ -16,12 +16,25 @@ def choose_device() -> torch.device:
     asked = os.environ.get("LORELAB_DEVICE", "")
     if asked not in ("", "cpu", "cuda"):
         raise LorelabError(f"LORELAB_DEVICE is {asked!r}. Set it to cpu or cuda, or unset it.")
-    if asked == "cuda" and not torch.cuda.is_available():
+    gpus, found = gpus_asked(), torch.cuda.device_count() if torch.cuda.is_available() else 0
+    if asked == "cpu" or gpus == 0:
+        return torch.device("cpu")
+    if found < (wanted := gpus or int(asked == "cuda")):
         raise LorelabError(
-            "LORELAB_DEVICE is cuda, but PyTorch finds no GPU. "
-            "Install a CUDA build of torch on a machine with a GPU, or set it to cpu."
+            f"This job needs {wanted} GPU{'s' * (wanted > 1)}, but PyTorch finds "
+            f"{found or 'no GPU'}. Check the driver and that torch is a CUDA build, ask for "
+            "fewer, or set LORELAB_DEVICE=cpu."
         )
-    return torch.device(asked or ("cuda" if torch.cuda.is_available() else "cpu"))
+    return torch.device("cuda" if found else "cpu")
+
+
+def gpus_asked() -> int | None:
+    """The cluster's executor sets this for each job. On one's own machine it may be unset."""
+    if not (setting := os.environ.get("LORELAB_GPUS")):
+        return None
+    if not setting.isdecimal():
+        raise LorelabError(f"LORELAB_GPUS is {setting!r}. Set it to a whole number, or unset it.")
+    return int(setting)
 
 
 def has_bf16(device: torch.device) -> bool:

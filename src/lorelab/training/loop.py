@@ -3,11 +3,9 @@
 import json
 import logging
 import math
-import signal
-import threading
+import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,13 +15,16 @@ import torch
 from torch import nn
 from tqdm import tqdm
 
-from lorelab.errors import LorelabError
+from lorelab.errors import LorelabError, Stopped
 from lorelab.experiment.optimisation import Optimisation
 from lorelab.files import write_lines
 from lorelab.training.batches import Batch
 from lorelab.training.device import autocast, choose_device, describe, keep_freed_memory
+from lorelab.training.gradients import Gradients
 from lorelab.training.optimiser import Optimiser, learning_rate
+from lorelab.training.processes import Followed, anywhere, rank, team_size
 from lorelab.training.resume import load_state, save_state
+from lorelab.training.stopping import stop_requests
 
 SAVE_EVERY_SECONDS = 300.0
 LOG_EVERY = 50
@@ -53,6 +54,8 @@ class Progress:
     update: int = 0
     tokens: int = 0
     seconds: float = 0.0
+    device_seconds: float = 0.0
+    """Seconds × GPUs, or × threads without a GPU. Their number may change at a restart."""
     best_update: int | None = None
     best_value: float | None = None
     validations_since_best: int = 0
@@ -66,12 +69,12 @@ def train(model: nn.Module, course: Course, folder: Path, identity: str) -> dict
     keep_freed_memory()
     run = Run(model, course, folder, identity)
     run.restore()
-    progress = run.progress
+    progress, save_every = run.progress, seconds_between_saves()
     bar = tqdm(
         desc="/".join(folder.parts[-3:]),
         total=course.updates,
         initial=progress.update,
-        disable=None,
+        disable=None if run.leads else True,
         leave=False,
         mininterval=1,
     )
@@ -80,14 +83,17 @@ def train(model: nn.Module, course: Course, folder: Path, identity: str) -> dict
             run.advance()
             bar.update()
             bar.set_postfix(run.latest, refresh=False)
-            if stop.is_set() or time.monotonic() - run.saved_at > SAVE_EVERY_SECONDS:
+            [stopping] = anywhere([stop.is_set()])
+            if stopping or time.monotonic() - run.saved_at > save_every:
                 run.save()
-            if stop.is_set():
-                raise LorelabError(
+            if stopping:
+                raise Stopped(
                     f"Stopped at update {progress.update} of {course.updates}, and saved. "
                     "Run the same command to go on."
                 )
-    run.save()
+        run.save()
+    if not run.leads:
+        raise Followed
     if run.best_weights:
         model.load_state_dict(run.best_weights)
     model.eval()
@@ -103,8 +109,18 @@ def train(model: nn.Module, course: Course, folder: Path, identity: str) -> dict
         "kept_update": progress.best_update or progress.update,
         "tokens": progress.tokens,
         "training_seconds": round(progress.seconds, 2),
+        "device_seconds": round(progress.device_seconds, 2),
+        "processes": team_size(),
         **describe(run.device, course.optimisation.precision),
     }
+
+
+def seconds_between_saves() -> float:
+    setting = os.environ.get("LORELAB_SAVE_SECONDS") or SAVE_EVERY_SECONDS
+    try:
+        return float(setting)
+    except ValueError:
+        raise LorelabError(f"LORELAB_SAVE_SECONDS is {setting!r}. Set it to a number.") from None
 
 
 class Run:
@@ -114,6 +130,8 @@ class Run:
         self.course, self.folder, self.identity = course, folder, identity
         self.device = choose_device()
         self.model = model.to(self.device)
+        self.leads = rank() == 0
+        self.gradients = Gradients(model, self.device, course.optimisation.precision)
         self.optimiser = Optimiser(model, course.optimisation)
         self.progress = Progress()
         self.best_weights: dict[str, torch.Tensor] = {}
@@ -134,10 +152,12 @@ class Run:
         update = progress.update = progress.update + 1
         rate = learning_rate(course.optimisation, update, course.updates)
         # Dropout then depends on the update alone, and no generator state needs saving.
-        torch.manual_seed(int(np.random.SeedSequence([course.seed, update]).generate_state(1)[0]))
+        torch.manual_seed(
+            int(np.random.SeedSequence([course.seed, update]).generate_state(rank() + 1)[-1])
+        )
         batches = course.batches(update)
         self.model.train()
-        self.loss_sum += backward(self.model, batches, self.device, course.optimisation.precision)
+        self.loss_sum += self.gradients.compute(batches)
         self.loss_count += 1
         self.optimiser.step(update, rate)
         progress.tokens += sum(batch.tokens for batch in batches)
@@ -150,10 +170,13 @@ class Run:
             self.loss_sum.zero_()
             self.loss_count = 0
             results |= self.validation() if validating else {}
-        progress.seconds += time.monotonic() - started
-        if results:
+        seconds = time.monotonic() - started
+        threads = torch.get_num_threads() if self.device.type == "cpu" else 1
+        progress.seconds += seconds
+        progress.device_seconds += seconds * threads * team_size()
+        if results and self.leads:
             self.write_log(results, rate)
-        if course.after_update:
+        if course.after_update and self.leads:
             course.after_update(update)
 
     def finite_loss_sum(self) -> float:
@@ -188,7 +211,8 @@ class Run:
     def write_log(self, results: dict[str, float], rate: float) -> None:
         progress = self.progress
         self.latest |= results
-        entry = {"update": progress.update, **results, "learning_rate": rate}
+        entry = {"update": progress.update, "updates": self.course.updates, **results}
+        entry["learning_rate"] = rate
         line = json.dumps(
             entry | {"tokens": progress.tokens, "seconds": round(progress.seconds, 2)}
         )
@@ -197,6 +221,8 @@ class Run:
             file.write(line + "\n")
 
     def save(self) -> None:
+        if not self.leads:
+            return
         state = {
             "model": self.model.state_dict(),
             "optimiser": self.optimiser.adam.state_dict(),
@@ -216,34 +242,5 @@ class Run:
             loss_sum, self.loss_count = state["loss"]
             self.loss_sum.fill_(loss_sum)
             log.info("Going on from update %d.", self.progress.update)
-        write_lines(self.folder / "log.jsonl", self.progress.lines)
-
-
-def backward(
-    model: nn.Module, batches: list[Batch], device: torch.device, precision: str
-) -> torch.Tensor:
-    """Add the gradient of the update's mean loss to the model's, and return that loss."""
-    counts = np.maximum(np.sum([batch.counts for batch in batches], axis=0), 1)
-    weights = torch.as_tensor(1 / counts, dtype=torch.float32, device=device)
-    total = torch.zeros((), device=device)
-    for batch in batches:
-        with autocast(device, precision):
-            sums = model(**batch.on(device))
-        loss = (sums * weights).sum()
-        loss.backward()
-        total += loss.detach()
-    return total
-
-
-@contextmanager
-def stop_requests() -> Iterator[threading.Event]:
-    """Turn Ctrl-C and SIGTERM into a request, so that the loop can save between two updates."""
-    stop = threading.Event()
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    signals = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
-    previous = {number: signal.signal(number, lambda *_: stop.set()) for number in signals}
-    try:
-        yield stop
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
+        if self.leads:
+            write_lines(self.folder / "log.jsonl", self.progress.lines)

@@ -18,7 +18,7 @@ def as_batch(examples: Examples) -> Batch:
     predicted = np.flatnonzero(target != PAD)
     inputs |= {"predicted": predicted, "labels": target[predicted]}
     tokens = int((examples.source != PAD).sum()) + len(predicted)
-    return Batch(inputs, (len(predicted),), tokens)
+    return Batch(inputs, (len(predicted),), tokens, examples.target.shape[1])
 
 
 class Pairs:

@@ -13,6 +13,8 @@ from flair.trainers.language_model_trainer import LanguageModelTrainer, TextCorp
 
 def main(folder: Path) -> None:
     job = json.loads((folder / "job.json").read_text(encoding="utf-8"))
+    if flair.device.type != job["device"]:
+        sys.exit("The torch in Flair's environment finds no GPU. Give it a CUDA build.")
     flair.set_seed(1)
     dictionary = Dictionary()
     for character in job["characters"]:

@@ -17,6 +17,8 @@ GOLD, PREDICTED = "gold", "predicted"
 
 def main(folder: Path) -> None:
     job = json.loads((folder / "job.json").read_text(encoding="utf-8"))
+    if flair.device.type != job["device"]:
+        sys.exit("The torch in Flair's environment finds no GPU. Give it a CUDA build.")
     flair.set_seed(job["seed"])
     splits = job["examples"]
     train, valid = ([labelled(e) for e in splits[split]] for split in ("train", "valid"))

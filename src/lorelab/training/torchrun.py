@@ -1,0 +1,104 @@
+"""Spreading one step's work over several GPUs. torchrun starts this module once for each."""
+
+import logging
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from lorelab.errors import LorelabError, Stopped, cause_of
+from lorelab.experiment.records import Facts
+from lorelab.experiment.step import Step
+from lorelab.files import read_json, write_json
+from lorelab.training.device import choose_device, gpus_asked
+from lorelab.training.processes import Followed, in_team, rank
+from lorelab.training.stopping import stop_requests
+
+S = TypeVar("S", bound=Step)
+log = logging.getLogger("lorelab")
+
+
+def on_all_gpus(work: Callable[[S], Facts]) -> Callable[[S], Facts]:
+    return lambda step: launch(work, step) if (gpus_asked() or 0) > 1 else work(step)
+
+
+def launch(work: Callable[[S], Facts], step: S) -> Facts:
+    choose_device()
+    count = gpus_asked() or 1
+    threads = max(1, int(os.environ.get("OMP_NUM_THREADS") or 1) // count)
+    with tempfile.TemporaryDirectory() as name, stop_requests() as stop:
+        folder = Path(name)
+        (folder / "job.pickle").write_bytes(pickle.dumps((work, step)))
+        # Port 0 takes a free one, so that runs on one node do not meet.
+        options = ["--nnodes=1", f"--nproc-per-node={count}", "--local-addr=127.0.0.1"]
+        options += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
+        command = [sys.executable, "-m", "torch.distributed.run", *options, "-m", __name__, name]
+        environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
+        with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as torchrun:
+            while torchrun.poll() is None:
+                time.sleep(0.2)
+                if stop.is_set():
+                    torchrun.terminate()  # it passes the request on, and waits
+                    torchrun.wait()
+        outcomes = [read_json(path) for path in sorted(folder.glob("*.json"))]
+    for outcome in outcomes:
+        if "facts" in outcome:
+            for warning in outcome["warnings"]:
+                log.warning("%s", warning)
+            return outcome["facts"]
+    # One process's fault makes the others fail too, so an expected cause comes first.
+    for outcome in sorted(outcomes, key=lambda outcome: not outcome["expected"]):
+        raise (Stopped if outcome["stopped"] else LorelabError)(outcome["cause"])
+    if stop.is_set():
+        raise Stopped("Stopped before training began. Run the same command to go on.")
+    raise LorelabError(f"torchrun ended with status {torchrun.returncode}. Its output says why.")
+
+
+class Relay(logging.Handler):
+    """Prints news at once, and keeps warnings for the launching process to record."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.warnings: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.WARNING:
+            self.warnings.append(record.getMessage())
+        else:
+            print(f"Process {rank()}: {record.getMessage()}", file=sys.stderr)
+
+
+def end_with_launcher() -> None:
+    """The launcher holds the folder's lock, and the other end of this pipe."""
+    os.read(0, 1)
+    os._exit(1)
+
+
+def main(folder: Path) -> None:
+    threading.Thread(target=end_with_launcher, daemon=True).start()
+    work, step = pickle.loads((folder / "job.pickle").read_bytes())
+    log.addHandler(relay := Relay())
+    log.setLevel(logging.INFO)
+    with in_team(choose_device()):
+        outcome = folder / f"{rank()}.json"
+        try:
+            write_json(outcome, {"facts": work(step), "warnings": relay.warnings})
+        except Followed:
+            pass
+        except Exception as error:
+            expected, stopped = isinstance(error, LorelabError), isinstance(error, Stopped)
+            write_json(
+                outcome, {"cause": cause_of(error), "expected": expected, "stopped": stopped}
+            )
+            if not stopped:
+                raise
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
