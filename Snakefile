@@ -31,6 +31,11 @@ rule encoder:
         outputs(plan.encoder),
 
 
+rule models:
+    input:
+        outputs(plan.of_stage("translation_evaluate") + plan.of_stage("encoder_best")),
+
+
 rule tables:
     input:
         outputs(plan.of_stage("table")),
@@ -39,3 +44,8 @@ rule tables:
 rule figures:
     input:
         outputs(plan.of_stage("figure")),
+
+
+onsuccess:
+    if is_finished(plan.page):
+        print(closing_words(plan))

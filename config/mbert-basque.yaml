@@ -5,5 +5,6 @@ encoder:
   eu:
     tasks:
       nerc: {data: basqueglue-nerc, examples: {overlap: report}}
+    finetuning: {keep_weights: true}
     baselines: [mbert]
     seeds: 1

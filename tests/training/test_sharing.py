@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -16,9 +17,13 @@ from lorelab.errors import LorelabError, Stopped
 from lorelab.experiment.attempts import saved_states
 from lorelab.experiment.job import carry_out
 from lorelab.experiment.records import facts_of
+from lorelab.experiment.translation_config import Objective
 from lorelab.files import read_json_lines
+from lorelab.tokens.store import TokenArray
 from lorelab.training.gradients import Gradients
 from lorelab.training.torchrun import on_all_gpus
+from lorelab.translation.batches import CorpusUpdates
+from lorelab.translation.train import fresh_model
 
 # Adam scales rounding noise up to a whole step where a gradient is near zero, unless ε damps it.
 EXACT = {"dropout": 0, "precision": "fp32", "epsilon": 1e-3, "weight_decay": 0.1}
@@ -76,6 +81,17 @@ def test_two_processes_save_on_the_warning_and_one_goes_on(project, monkeypatch)
     facts = trained(step)[2]
     assert 50 <= int(state.stem) < facts["updates"] == 400
     assert log.read_text().startswith(before)
+
+
+@pytest.mark.parametrize("objective", get_args(Objective))
+def test_the_parts_of_a_batch_add_up_to_it(project, objective):
+    step = prepared("translation_pretrain")
+    model, corpus = fresh_model(step), TokenArray.open(step.corpus.folder)
+    size = model.embedding.num_embeddings
+    batch = CorpusUpdates(corpus, objective, size, step.training, 1)(1)[0]
+    whole, *parts = (model(**each.on("cpu")) for each in (batch, *batch.split(3)))
+    assert len(parts) == 3
+    torch.testing.assert_close(sum(parts), whole)
 
 
 def test_two_gpus_asked_for_and_none_present(project, monkeypatch):

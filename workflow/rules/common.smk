@@ -11,14 +11,18 @@ from lorelab.errors import LorelabError
 from lorelab.experiment.config import DEFAULT_CONFIG, load_config
 from lorelab.experiment.controller import take_control, wait_for_jobs
 from lorelab.experiment.dag import Dag, one_of, outdated_notice, python_for_shell
+from lorelab.experiment.due import is_finished
+from lorelab.experiment.leaks import leak_notices
 from lorelab.experiment.plan import Plan
+from lorelab.report.closing import closing_words
 
 try:
     # lorelab reads the files itself: Snakemake's reader turns the language `no` into False.
     config_files = list(workflow.overwrite_configfiles or [DEFAULT_CONFIG])
     plan = Plan(load_config(config_files, workflow.config_settings.config))
-    if workflow.is_main_process and (notice := outdated_notice(plan)):
-        logger.warning(notice)
+    if workflow.is_main_process:
+        for notice in filter(None, [outdated_notice(plan), *leak_notices(plan.steps)]):
+            logger.warning(notice)
 except LorelabError as error:
     sys.exit(f"lorelab: {error}")
 

@@ -1,6 +1,39 @@
 # The encoder study. The folders are laid out in experiment/encoder_grid.py.
 
 
+rule encoder_overlap:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+        found="{folder}/found.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("encoder_overlap"),
+    params:
+        step=get_step,
+    script:
+        "../scripts/encoder_overlap.py"
+
+
+rule encoder_exclusions:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+        excluded="{folder}/excluded.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("encoder_exclusions"),
+    localrule: True
+    params:
+        step=get_step,
+    script:
+        "../scripts/encoder_exclusions.py"
+
+
 rule encoder_shuffle:
     input:
         get_inputs,
@@ -124,6 +157,23 @@ rule encoder_finetune:
         step=get_step,
     script:
         "../scripts/encoder_finetune.py"
+
+
+rule encoder_best:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+        scores="{folder}/scores.csv",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("encoder_best"),
+    threads: get_training_threads
+    params:
+        step=get_step,
+    script:
+        "../scripts/encoder_best.py"
 
 
 rule encoder_majority:

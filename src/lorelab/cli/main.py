@@ -1,20 +1,30 @@
 """The `lorelab` command. Heavy imports wait inside the commands, so that `--help` is quick."""
 
+import json
+import logging
 import os
+import shlex
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from lorelab.cli.options import SeveralValues, parse_settings
 from lorelab.cli.status import describe
-from lorelab.errors import LorelabError
+from lorelab.errors import LorelabError, cause_of
 from lorelab.experiment.config import DEFAULT_CONFIG, load_config
+from lorelab.experiment.datasets import Kind
 from lorelab.experiment.due import is_finished
+from lorelab.experiment.home import workflow_home
 from lorelab.experiment.plan import Plan
+from lorelab.starter.sizing import Size
 
+LINES_AT_ONCE = 5000
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 ConfigFile = Annotated[Path, typer.Option(help="The experiment's config.")]
+Values = list[str] | None
 
 
 @app.callback()
@@ -22,14 +32,71 @@ def lorelab() -> None:
     """Pre-training when a language has little data."""
 
 
+@app.command(cls=SeveralValues)
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.")],
+    languages: Annotated[
+        Values, typer.Option(metavar="A B", help="Source and target; without pairs, one code.")
+    ] = None,
+    parallel: Annotated[
+        Values, typer.Option(metavar="FILE", help="A file of pairs, or two aligned files.")
+    ] = None,
+    text: Annotated[
+        Values, typer.Option(metavar="PATH", help="Files or folders of running text.")
+    ] = None,
+    task: Annotated[Values, typer.Option(metavar="NAME=FILE", help="Labelled examples.")] = None,
+    size: Annotated[Size, typer.Option(help="The effort: minutes, hours, or GPU days.")] = "laptop",
+    settings: Annotated[
+        Values,
+        typer.Option("--set", metavar="DATA.KEY=VALUE", help="How to read: text.column=body."),
+    ] = None,
+) -> None:
+    """Start a project from your own files. Pairs or a task may be a folder of train, dev, test."""
+    from lorelab.starter.inputs import Inputs
+    from lorelab.starter.project import create_project
+
+    options = (languages or (), parallel or (), text or (), task or ())
+    written = create_project(folder, Inputs(*options, parse_settings(settings or ())), size)
+    command = "lorelab run --profile slurm" if size == "cluster" else "lorelab run"
+    typer.echo(f"Wrote {', '.join(map(str, written))}.")
+    typer.echo(f"Next: cd {shlex.quote(str(folder))} && {command}")
+
+
+@app.command()
+def inspect(
+    files: Annotated[list[str], typer.Argument(metavar="FILE [FILE]", help="Or a folder of text.")],
+    kind: Annotated[Kind | None, typer.Option(help="By default the first rows tell.")] = None,
+    languages: Annotated[tuple[str, str] | None, typer.Option(metavar="A B")] = None,
+    settings: Annotated[
+        Values, typer.Option("--set", metavar="KEY=VALUE", help="How to read: encoding=cp1251.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the counts as JSON.")] = False,
+    dump: Annotated[bool, typer.Option("--dump", help="Print the records as JSON lines.")] = False,
+) -> None:
+    """Show what the workflow would read from a file, and what looks wrong with it."""
+    from lorelab.cli.inspect import in_words
+    from lorelab.data.inspection.describing import describe_files
+    from lorelab.data.inspection.summary import read_records, summarise
+    from lorelab.data.tally import log_tally
+
+    if as_json and dump:
+        raise LorelabError("Give --json or --dump, not both.")
+    dataset = describe_files(files, kind, languages or (), parse_settings(settings or ()))
+    if dump:
+        for record in read_records(dataset, tally := Counter[str]()):
+            print(json.dumps(record, ensure_ascii=False))
+        log_tally(files[0], tally)
+    else:
+        summary = summarise(dataset)
+        print(json.dumps(summary, ensure_ascii=False) if as_json else in_words(summary))
+
+
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def run(context: typer.Context) -> None:
     """Run the workflow, or go on with it. All arguments are passed on to Snakemake."""
-    package = Path(__file__).parents[1]
-    # A wheel carries the workflow inside the package; a clone has it at its root.
-    root = package / "project" if (package / "project").is_dir() else package.parents[1]
     placed = any(argument.startswith(("--profile", "-c", "--cores")) for argument in context.args)
-    options = ["--snakefile", str(root / "Snakefile"), *([] if placed else ["--cores", "all"])]
+    options = ["--snakefile", str(workflow_home() / "Snakefile")]
+    options += [] if placed else ["--cores", "all"]
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *context.args, *options])
 
 
@@ -41,7 +108,8 @@ def status(configfile: ConfigFile = DEFAULT_CONFIG) -> None:
 
 @app.command()
 def report(configfile: ConfigFile = DEFAULT_CONFIG) -> None:
-    """Print the tables of whatever has finished, and the path of the report."""
+    """Print the tables of whatever has finished, the best models, and the path of the report."""
+    from lorelab.report.closing import closing_words
     from lorelab.report.page import write_page
     from lorelab.report.summaries import table_of
 
@@ -52,11 +120,42 @@ def report(configfile: ConfigFile = DEFAULT_CONFIG) -> None:
         write_page(plan.page)
     for table in plan.tables:
         typer.echo(table_of(table).markdown())
-    typer.echo(f"Report: {plan.page.results()[0].resolve()}")
+    typer.echo(closing_words(plan))
+
+
+@app.command()
+def translate(
+    model: Annotated[Path, typer.Argument(help="A run's folder, or an exported model.")],
+    encoding: Annotated[str | None, typer.Option(help="Of the input, if it is unusual.")] = None,
+) -> None:
+    """Translate standard input, line for line."""
+    from lorelab.data.inspection.describing import reading_of
+    from lorelab.data.readers.lines import read_lines
+    from lorelab.data.readers.sources import Source
+    from lorelab.tokens.store import grouped
+    from lorelab.translation.translator import Translator
+
+    translator, encoding = Translator(model), reading_of({"encoding": encoding}).encoding
+    source = Source(Path("standard input"), content=sys.stdin.buffer.read())
+    for lines in grouped(list(read_lines(source, encoding, Counter())), LINES_AT_ONCE):
+        print(*translator.translate(lines), sep="\n", flush=True)
+
+
+class Plain(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return "Warning: " * (record.levelno >= logging.WARNING) + record.getMessage()
 
 
 def main() -> None:
+    handler, log = logging.StreamHandler(), logging.getLogger("lorelab")
+    handler.setFormatter(Plain())
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app()
     except LorelabError as error:
         raise SystemExit(f"lorelab: {error}") from None
+    except OSError as error:
+        raise SystemExit(f"lorelab: {cause_of(error)}") from None

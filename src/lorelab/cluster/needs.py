@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lorelab.analysis.compute import count_parameters
+from lorelab.experiment.best import best_of
 from lorelab.experiment.encoder_steps import (
+    BestModel,
     CharacterModel,
     Checkpoint,
     Finetune,
@@ -34,6 +36,8 @@ class Needs:
 
 def needs_of(step: Step, gpus: int, cpus: int) -> Needs:
     """`gpus` and `cpus` are the site's. The steps that this one builds on have finished."""
+    if isinstance(step, BestModel) and (best := best_of(step.runs)):
+        return needs_of(best, 0 if best.finetuning.keep_weights else gpus, cpus)
     if isinstance(step, Checkpoint | Evaluate):
         trained = step.trained if isinstance(step, Evaluate) else step.pretrained
         size = size_of(trained.products()[0])
@@ -81,9 +85,7 @@ def training_size(step: Step) -> tuple[int, int] | None:
 
 
 def bytes_read(step: Step) -> int:
-    values = [v for each in vars(step).values() for v in (each if type(each) is tuple else [each])]
-    sources = [value.dataset for value in values if isinstance(value, Source)]
-    files = {path for dataset in sources for _, path in dataset.paths()}
+    files = {path for source in step.sources_read for _, path in source.dataset.paths()}
     files.update(path for earlier in step.upstream for path in earlier.products())
     return sum(map(size_of, files))
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from transformers import BertConfig, BertForPreTraining, logging
 
 from lorelab.encoder.bert import Pretraining, bert_config, fresh_bert, stored_weights
+from lorelab.encoder.cards import write_checkpoint_card
 from lorelab.encoder.held_out import HeldOut
 from lorelab.encoder.instances import Documents
 from lorelab.encoder.scores import write_scores
@@ -33,6 +34,7 @@ def publish_checkpoint(step: Checkpoint) -> Facts:
     scores |= {f"piece_{name}": v for name, v in held_out.scores(model, whole_words=False).items()}
     scores["unigram_entropy"] = facts_of(step.vocabulary)["unigram_entropy"]
     write_scores(step, {"test": scores})
+    write_checkpoint_card(step)
     return scores
 
 

@@ -9,17 +9,18 @@ from pathlib import Path
 
 import numpy as np
 
-from lorelab.data.overlap import overlap_key
+from lorelab.data.overlap import Passages, overlap_key
 from lorelab.data.readers import read_documents
 from lorelab.data.sampling import seeded_rank
 from lorelab.data.tally import log_tally
+from lorelab.data.words import count_words
 from lorelab.errors import LorelabError
 from lorelab.experiment.datasets import TextData
 from lorelab.experiment.encoder_config import Sampling
 from lorelab.experiment.encoder_steps import SampleCorpus, ShuffleDocuments
 from lorelab.experiment.records import Facts
 from lorelab.experiment.step import Source
-from lorelab.files import stored_lines, write_lines
+from lorelab.files import read_json, stored_lines, write_lines
 from lorelab.tokens.store import write_array
 
 DOCUMENT = np.dtype([("rank", "<u8"), ("source", "<i4"), ("index", "<i8"), ("words", "<i8")])
@@ -43,12 +44,14 @@ def shuffle_documents(step: ShuffleDocuments) -> Facts:
         held_out = first_words(order, step.sampling.held_out_words, step.shares)
     order = order[~np.isin(order["rank"], held_out["rank"])]
     log_tally("the text", tally)
-    if not len(order):
+    write_documents(step.held_out, chosen_documents(sources, held_out))
+    if step.sampling.overlap == "remove":
+        count_what_is_left(order, step)
+    if not order["words"].any():
         raise LorelabError(
             f"No document is left to train on after {held_out['words'].sum():,} words were held "
             "out. Lower `sampling.held_out_words` or `sampling.min_sentences`, or add text."
         )
-    write_documents(step.held_out, chosen_documents(sources, held_out))
     write_array(step.order, order)
     return {"available": size_of(order), "held_out": size_of(held_out), "reading": +tally}
 
@@ -64,41 +67,42 @@ def sample_corpus(step: SampleCorpus) -> Facts:
     else:
         check_enough(" and ".join(names), sum(words), step.words)
 
-    remove = step.shuffle.sampling.overlap == "remove"
-    held_out = {overlap_key(line) for line in stored_lines(step.shuffle.held_out)}
     recurring: Counter[str] = Counter()
-    documents = chosen_documents(step.sources, chosen)
-    write_documents(step.text, screened(documents, held_out, remove, recurring))
+    documents = screened(chosen_documents(step.sources, chosen), step.shuffle, recurring)
+    write_documents(step.text, filter(None, documents))
     if recurring:
         log.warning(
-            "%d training sentences (%d words) recur in the held-out set. They were %s.",
+            "%d training sentences (%d words) recur in a held-out set. They were %s.",
             recurring["sentences"],
             recurring["words"],
-            "removed" if remove else "kept",
+            "removed" if step.shuffle.sampling.overlap == "remove" else "kept",
         )
-    size = size_of(chosen)
-    if remove:
-        size = {key: count - recurring[key] for key, count in size.items()}
-        check_enough("text", size["words"], step.words, "Set `sampling.overlap: report`.")
     by_source = dict(zip(names, words, strict=True))
-    return size | {"words_drawn": by_source, "also_held_out": recurring}
+    return size_of(chosen) | {"words_drawn": by_source, "also_held_out": recurring}
 
 
 def screened(
-    documents: Iterable[list[str]], held_out: set[str], remove: bool, recurring: Counter[str]
+    documents: Iterable[list[str]], shuffle: ShuffleDocuments, recurring: Counter[str]
 ) -> Iterator[list[str]]:
-    """Different documents still share sentences, such as a news agency's."""
+    """What is left of each document, which may be nothing. Different documents still share
+    sentences, such as a news agency's, and tasks are often cut from the same news."""
+    excluded = read_json(shuffle.exclusions.excluded) if shuffle.exclusions else []
+    held_out = Passages([*map(overlap_key, stored_lines(shuffle.held_out)), *excluded])
     for document in documents:
         kept = []
         for sentence in document:
-            if hit := overlap_key(sentence) in held_out:
-                recurring.update(sentences=1, words=sentence.count(" ") + 1)
-            if not (hit and remove):
+            if hit := held_out.found_in(sentence):
+                recurring.update(sentences=1, words=count_words(sentence))
+            if not hit or shuffle.sampling.overlap == "report":
                 kept.append(sentence)
-        if kept:
-            yield kept
-        else:
-            recurring["documents"] += 1
+        yield kept
+
+
+def count_what_is_left(order: np.ndarray, step: ShuffleDocuments) -> None:
+    """Budgets then count only the words that are trained on."""
+    documents = screened(chosen_documents(step.sources, order), step, Counter())
+    words = np.fromiter((sum(map(count_words, document)) for document in documents), np.int64)
+    order["words"][np.lexsort((order["index"], order["source"]))] = words
 
 
 def survey(sources: Sources, sampling: Sampling, tally: Counter[str]) -> np.ndarray:
@@ -111,9 +115,8 @@ def survey(sources: Sources, sampling: Sampling, tally: Counter[str]) -> np.ndar
                 if len(document) < sampling.min_sentences:
                     tally["documents under `min_sentences` dropped"] += 1
                     continue
-                text = " ".join(document)
-                rank = seeded_rank(overlap_key(text), sampling.seed)
-                yield rank, number, index, text.count(" ") + 1
+                rank = seeded_rank(overlap_key(" ".join(document)), sampling.seed)
+                yield rank, number, index, sum(map(count_words, document))
 
     documents = np.fromiter(entries(), dtype=DOCUMENT)
     _, first = np.unique(documents["rank"], return_index=True)
@@ -132,13 +135,11 @@ def first_words(order: np.ndarray, budget: int, shares: Sequence[float]) -> np.n
     return np.concatenate(parts)
 
 
-def check_enough(
-    name: str, found: int, wanted: int, remedy: str = "Lower `words`, or add text."
-) -> None:
+def check_enough(name: str, found: int, wanted: int) -> None:
     if found < (1 - SHORTFALL) * wanted:
         raise LorelabError(
             f"This corpus needs {wanted:,} words of {name}, but only {found:,} are there beside "
-            f"the held-out set. {remedy}"
+            "the held-out sets. Lower `words`, or add text."
         )
 
 
@@ -157,4 +158,5 @@ def write_documents(path: Path, documents: Iterable[list[str]]) -> None:
 
 
 def size_of(documents: np.ndarray) -> Facts:
-    return {"documents": len(documents), "words": int(documents["words"].sum())}
+    words = documents["words"]
+    return {"documents": int(np.count_nonzero(words)), "words": int(words.sum())}

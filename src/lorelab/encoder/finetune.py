@@ -9,6 +9,7 @@ import torch
 from torch import nn
 
 from lorelab.data.tally import log_tally
+from lorelab.encoder.cards import write_task_card
 from lorelab.encoder.metrics import score
 from lorelab.encoder.scores import score_predictions
 from lorelab.encoder.speed import UsedRows
@@ -58,9 +59,10 @@ def finetune(step: Finetune) -> Facts:
     facts = train(model, course, step.folder, identity_of(step, start / "config.json"))
     with autocast(choose_device(), settings.precision):
         predictions = {split: model.predict(inputs[split]) for split in SCORED_SPLITS}
-    keep_weights(step, model)
     facts |= {"kept_epoch": facts["kept_update"] // updates.per_epoch, "inputs": +tally}
-    return facts | score_predictions(step, predictions)
+    facts |= score_predictions(step, predictions)
+    keep_weights(step, model, limit)
+    return facts
 
 
 class TaskUpdates:
@@ -93,7 +95,7 @@ def train_used_rows_only(model: TaskModel, windows: Iterable[Window]) -> None:
         model.model.set_input_embeddings(UsedRows(embedding, torch.tensor(sorted(used))))
 
 
-def keep_weights(step: Finetune, model: TaskModel) -> None:
+def keep_weights(step: Finetune, model: TaskModel, limit: int) -> None:
     folder = step.folder / "model"
     # One that an earlier run with other settings left would pass for this run's.
     shutil.rmtree(folder, ignore_errors=True)
@@ -101,4 +103,6 @@ def keep_weights(step: Finetune, model: TaskModel) -> None:
         if isinstance(embedding := model.model.get_input_embeddings(), UsedRows):
             model.model.set_input_embeddings(embedding.whole())
         model.model.save_pretrained(folder)
+        model.tokenizer.model_max_length = limit
         model.tokenizer.save_pretrained(folder)
+        write_task_card(step)

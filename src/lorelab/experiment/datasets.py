@@ -13,6 +13,7 @@ SPLITS = ("train", "valid", "test")
 MEMBER = "::"
 COMPRESSED = re.compile(r"(\.(gz|xz|bz2|zst))+$")
 
+Kind = Literal["parallel", "text", "tagging", "classification", "pairs"]
 Format = Literal[
     "text", "table", "xlsx", "json", "xml", "sgml", "po", "mo", "conll", "conllu", "fasttext"
 ]

@@ -10,7 +10,7 @@ def due_steps(steps: Sequence[Step], forced: Collection[Step] = ()) -> set[Step]
     """`steps` lists each step after those it builds on. Forcing a step forces what follows it."""
     due = set(forced)
     for step in steps:
-        if not due.isdisjoint(step.upstream):
+        if not due.isdisjoint(step.builds_on):
             due.add(step)
     due.update(step for step in steps if not is_finished(step))
     # Deleted weights or arrays are made again only for a step that is going to read them.

@@ -26,7 +26,8 @@ class Sampling(Settings):
     held_out_words: Count = 50_000
     """Words of whole documents to hold out for the MLM scores."""
     overlap: Literal["remove", "report"] = "remove"
-    """What to do with training sentences that also occur in the held-out set."""
+    """What to do with lines of the text that also occur in the held-out set, or in a task's
+    validation or test set."""
     seed: CountOrZero = 1
     """The seed of the one shuffle from which all corpora are taken."""
 
@@ -146,7 +147,7 @@ class Finetuning(Optimisation):
     dropout: Share = 0.1
     """Dropout throughout the model."""
     keep_weights: bool = False
-    """Keep each run's fine-tuned model."""
+    """Keep each run's fine-tuned model. Otherwise a task's best run is trained once more."""
 
 
 class TaskSelection(Settings):

@@ -3,11 +3,15 @@
 from pathlib import Path
 from typing import TypeVar
 
+from lorelab.experiment.datasets import TextData
 from lorelab.experiment.encoder_config import EncoderSetting
 from lorelab.experiment.encoder_steps import (
+    BestModel,
     CharacterModel,
     Checkpoint,
     EncoderVocabulary,
+    Exclusions,
+    FindOverlap,
     Finetune,
     FlairTask,
     Majority,
@@ -52,6 +56,7 @@ class Grid:
             self.add(
                 Majority(folder=run, language=language, task=task, model="majority", data=data)
             )
+            self.add_best(task, data)
 
     def add(self, step: S) -> S:
         self.steps.append(step)
@@ -59,13 +64,15 @@ class Grid:
 
     def add_corpora(self, sources: Sources) -> None:
         setting = self.setting
+        texts = tuple(sources[name] for name in setting.text)
         shuffle = self.add(
             ShuffleDocuments(
                 folder=self.folder / "documents",
-                sources=tuple(sources[name] for name in setting.text),
+                sources=texts,
                 shares=tuple(share for share in setting.text.values() if share),
                 held_out_source=sources[setting.held_out_text] if setting.held_out_text else None,
                 sampling=setting.sampling,
+                exclusions=self.add_overlap(texts),
             )
         )
         for words in sorted(set(setting.words)):
@@ -79,6 +86,21 @@ class Grid:
                 self.add_berts(corpus, folder)
         if "flair" in setting.baselines:
             self.add_flair(corpus)
+
+    def add_overlap(self, texts: tuple[Source[TextData], ...]) -> Exclusions | None:
+        remove, overlap = self.setting.sampling.overlap == "remove", None
+        if self.tasks:
+            overlap = self.add(
+                FindOverlap(
+                    folder=self.folder / "overlap",
+                    sources=texts,
+                    names=tuple(self.tasks),
+                    tasks=tuple(self.tasks.values()),
+                    remove=remove,
+                )
+            )
+        exclusions = Exclusions(folder=self.folder / "exclusions", sources=texts, overlap=overlap)
+        return self.add(exclusions) if remove else None
 
     def add_berts(self, corpus: SampleCorpus, folder: Path) -> None:
         vocabulary = self.add(
@@ -150,6 +172,13 @@ class Grid:
             for task, data in self.tasks.items()
             for seed in range(1, self.setting.seeds + 1)
         ]
+
+    def add_best(self, task: str, data: SelectExamples) -> None:
+        if runs := tuple(s for s in self.steps if isinstance(s, Finetune) and s.task == task):
+            starts = tuple(dict.fromkeys(run.start for run in runs))
+            self.add(
+                BestModel(folder=self.folder / "best" / task, runs=runs, starts=starts, data=data)
+            )
 
     def add_flair(self, corpus: SampleCorpus) -> None:
         folder = self.folder / "baselines" / "flair"

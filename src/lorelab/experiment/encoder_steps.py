@@ -27,6 +27,53 @@ def factors(*values: str | int | None) -> dict[str, Any]:
 
 
 @step
+class SelectExamples(Step):
+    stage = "encoder_task_data"
+    source: Source[TaskData]
+    selection: TaskSelection
+
+    def examples(self, split: str) -> Path:
+        return self.folder / f"{split}.jsonl"
+
+    def products(self) -> list[Path]:
+        return [self.examples(split) for split in SPLITS]
+
+
+@step
+class FindOverlap(Step):
+    stage = "encoder_overlap"
+    sources: tuple[Source[TextData], ...]
+    names: tuple[str, ...]
+    tasks: tuple[SelectExamples, ...]
+    remove: bool
+
+    @property
+    def found(self) -> Path:
+        return self.folder / "found.json"
+
+    def results(self) -> list[Path]:
+        return [self.found]
+
+
+@step
+class Exclusions(Step):
+    """The tasks' passages to keep out of the corpora, as they are when these are first drawn.
+    A task that comes later must not cost all pre-training, so `leaks.py` only warns of it."""
+
+    stage = "encoder_exclusions"
+    consults = ("overlap",)
+    sources: tuple[Source[TextData], ...]
+    overlap: FindOverlap | None
+
+    @property
+    def excluded(self) -> Path:
+        return self.folder / "excluded.json"
+
+    def results(self) -> list[Path]:
+        return [self.excluded]
+
+
+@step
 class ShuffleDocuments(Step):
     """The one shuffle of a language's documents, and its held-out set."""
 
@@ -36,6 +83,7 @@ class ShuffleDocuments(Step):
     """Empty when the sources are pooled."""
     held_out_source: Source[TextData] | None
     sampling: Sampling
+    exclusions: Exclusions | None
 
     @property
     def held_out(self) -> Path:
@@ -142,19 +190,6 @@ class DownloadModel(ModelFolder):
 
 
 @step
-class SelectExamples(Step):
-    stage = "encoder_task_data"
-    source: Source[TaskData]
-    selection: TaskSelection
-
-    def examples(self, split: str) -> Path:
-        return self.folder / f"{split}.jsonl"
-
-    def products(self) -> list[Path]:
-        return [self.examples(split) for split in SPLITS]
-
-
-@step
 class TaskRun(Step):
     """A step that leaves predictions for a task, and their scores."""
 
@@ -178,6 +213,21 @@ class Finetune(TaskRun):
     stage = "encoder_finetune"
     start: ModelFolder | Source[Path]
     finetuning: Finetuning
+
+
+@step
+class BestModel(Step):
+    stage = "encoder_best"
+    runs: tuple[Finetune, ...]
+    # What it takes to train the best run again, if that has not kept its weights.
+    starts: tuple[ModelFolder | Source[Path], ...]
+    data: SelectExamples
+
+    def results(self) -> list[Path]:
+        return [self.folder / "scores.csv"]
+
+    def products(self) -> list[Path]:
+        return [self.folder / "model" / "model.safetensors"]
 
 
 @step

@@ -33,6 +33,8 @@ class Step:
     """Raise this when a fix changes the stage's results. Older runs are then flagged."""
     summarises: ClassVar[bool] = False
     """True for tables and the like: they are cheap, and read only `results` of other steps."""
+    consults: ClassVar[tuple[str, ...]] = ()
+    """Fields with steps that this one waits for and reads, but is not done again for."""
 
     folder: Path
 
@@ -53,7 +55,8 @@ class Step:
         meaning = {
             field.name: _meaning(value)
             for field in fields(self)
-            if field.name != "folder" and (value := getattr(self, field.name)) != field.default
+            if field.name not in ("folder", *self.consults)
+            and (value := getattr(self, field.name)) != field.default
         }
         return digest([self.stage, meaning])
 
@@ -61,6 +64,17 @@ class Step:
     def upstream(self) -> list["Step"]:
         values = [getattr(self, field.name) for field in fields(self)]
         return list(dict.fromkeys(_steps_in(values)))
+
+    @cached_property
+    def builds_on(self) -> list["Step"]:
+        consulted = [getattr(self, name) for name in self.consults]
+        return [earlier for earlier in self.upstream if earlier not in consulted]
+
+    @property
+    def sources_read(self) -> list["Source[Any]"]:
+        values = [getattr(self, field.name) for field in fields(self)]
+        values += [item for value in values if isinstance(value, tuple) for item in value]
+        return [value for value in values if isinstance(value, Source)]
 
     def settings(self) -> dict[str, Any]:
         """All fields, resolved, for people to read in the record."""

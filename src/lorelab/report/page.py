@@ -2,7 +2,6 @@
 
 import base64
 import io
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +9,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lorelab.experiment.due import outdated_steps
 from lorelab.experiment.encoder_steps import SampleCorpus, SelectExamples
+from lorelab.experiment.leaks import leak_notices
 from lorelab.experiment.records import Facts, finished_record
 from lorelab.experiment.step import Source, Step
 from lorelab.experiment.summary_steps import FigureFiles, Summary, TableFiles
 from lorelab.experiment.translation_steps import Evaluate, SelectPairs
 from lorelab.files import write_text
-from lorelab.report.runs import cell
+from lorelab.report.models import chosen_models
 from lorelab.report.summaries import figure_of, table_of
 
 Records = dict[Step, dict[str, Any]]
@@ -24,7 +24,7 @@ Records = dict[Step, dict[str, Any]]
 def write_page(page: Summary) -> Facts:
     work = [step for step in page.runs if not step.summarises]
     records = {step: record for step in work if (record := finished_record(step))}
-    root = Path(page.root)
+    root, models = Path(page.root), chosen_models(work)
     environment = Environment(
         loader=PackageLoader("lorelab.report", "."), autoescape=True, undefined=StrictUndefined
     )
@@ -35,7 +35,13 @@ def write_page(page: Summary) -> Facts:
         outdated=len(outdated_steps(work)),
         tables=[table_of(step) for step in page.runs if isinstance(step, TableFiles)],
         figures=[embedded(step) for step in page.runs if isinstance(step, FigureFiles)],
-        best=best_translators(records),
+        models=models,
+        samples=[
+            (each, records[each.run]["facts"]["samples"])
+            for each in models
+            if isinstance(each.run, Evaluate)
+        ],
+        leaks=leak_notices(work),
         pairs=facts_by_folder(records, SelectPairs, root),
         corpora=facts_by_folder(records, SampleCorpus, root),
         tasks=facts_by_folder(records, SelectExamples, root),
@@ -64,25 +70,8 @@ def embedded(step: Summary) -> dict[str, str]:
     return {"svg": base64.b64encode(image.getvalue()).decode(), "caption": caption}
 
 
-def best_translators(records: Records) -> list[dict[str, Any]]:
-    """Each setting's best run, chosen on validation BLEU."""
-    best: dict[str, dict[str, Any]] = {}
-    for run, record in records.items():
-        if not isinstance(run, Evaluate):
-            continue
-        valid, test = (cell([run], split, "bleu", ".1f") for split in ("valid", "test"))
-        if valid is None or valid.mean is None:
-            continue
-        if run.setting not in best or valid.mean > best[run.setting]["valid"].mean:
-            samples = record["facts"]["samples"]
-            best[run.setting] = {"run": run, "valid": valid, "test": test, "samples": samples}
-    return list(best.values())
-
-
 def sources_of(steps: list[Step]) -> list[Source[Any]]:
-    values = [getattr(step, field.name) for step in steps for field in fields(step)]
-    values += [item for value in values if isinstance(value, tuple) for item in value]
-    data = [v for v in values if isinstance(v, Source) and not isinstance(v.dataset, Path)]
+    data = [s for step in steps for s in step.sources_read if not isinstance(s.dataset, Path)]
     return list({source.name: source for source in data}.values())
 
 

@@ -2,9 +2,10 @@
 
 import csv
 import io
-import re
 import statistics
 from dataclasses import dataclass
+
+from lorelab.markdown import plain
 
 LATEX = {
     "\\": r"\textbackslash{}",
@@ -89,7 +90,7 @@ class Table:
 
     def markdown(self) -> str:
         lines = [self.headers, *(row.texts() for row in self.rows)]
-        lines = [[_markdown_text(text) for text in line] for line in lines]
+        lines = [[plain(text) for text in line] for line in lines]
         widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
         labels = len(self.label_headers)
         rule = ["-" * (width - 1) + ("-" if i < labels else ":") for i, width in enumerate(widths)]
@@ -99,7 +100,7 @@ class Table:
             for line in lines
         ]
         body = "".join(f"| {' | '.join(line)} |\n" for line in padded)
-        return f"{_markdown_text(self.caption)}\n\n{body}"
+        return f"{plain(self.caption)}\n\n{body}"
 
     def latex(self) -> str:
         def line(texts: list[str]) -> str:
@@ -126,11 +127,6 @@ class Table:
 def _csv_text(text: str) -> str:
     # A spreadsheet would run these as formulas.
     return "'" + text if text.startswith(("=", "+", "-", "@")) else text
-
-
-def _markdown_text(text: str) -> str:
-    # An underscore inside a word is plain text already.
-    return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
 
 def _latex_text(text: str) -> str:

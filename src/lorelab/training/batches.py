@@ -20,12 +20,12 @@ class Batch:
     tokens: int
     """Input positions that are not padding."""
     width: int = 1
-    """Inputs have a row for each example, except `labels` and `predicted`. The latter holds the
-    labels' flat positions in rows of this width."""
+    """Inputs have a row for each example or one for all, except `labels` and `predicted`. The
+    latter holds the labels' flat positions in rows of this width."""
 
     @property
     def rows(self) -> int:
-        return next(len(array) for name, array in self.inputs.items() if name not in TARGETS)
+        return max(len(array) for name, array in self.inputs.items() if name not in TARGETS)
 
     def split(self, count: int) -> Iterator["Batch"]:
         """Up to `count` parts, whose losses add up to this batch's. They keep only inputs."""
@@ -33,7 +33,7 @@ class Batch:
             yield self
             return
         for start, end in pairwise(np.unique(np.arange(count + 1) * self.rows // count)):
-            inputs = {name: array[start:end] for name, array in self.inputs.items()}
+            inputs = {name: a[start:end] if len(a) > 1 else a for name, a in self.inputs.items()}
             if (flat := self.inputs.get("predicted")) is not None:
                 inside = (start * self.width <= flat) & (flat < end * self.width)
                 inputs["predicted"] = flat[inside] - start * self.width

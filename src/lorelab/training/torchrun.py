@@ -3,12 +3,14 @@
 import logging
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -40,12 +42,15 @@ def launch(work: Callable[[S], Facts], step: S) -> Facts:
         options += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
         command = [sys.executable, "-m", "torch.distributed.run", *options, "-m", __name__, name]
         environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
-        with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as torchrun:
+        torchrun = subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, env=environment)
+        with torchrun:
+            assert torchrun.stdin
             while torchrun.poll() is None:
                 time.sleep(0.2)
                 if stop.is_set():
-                    torchrun.terminate()  # it passes the request on, and waits
-                    torchrun.wait()
+                    # Asked by a signal, torchrun would allow only 30 seconds for saving.
+                    with suppress(BrokenPipeError):
+                        torchrun.stdin.write(b"s")
         outcomes = [read_json(path) for path in sorted(folder.glob("*.json"))]
     for outcome in outcomes:
         if "facts" in outcome:
@@ -74,14 +79,15 @@ class Relay(logging.Handler):
             print(f"Process {rank()}: {record.getMessage()}", file=sys.stderr)
 
 
-def end_with_launcher() -> None:
-    """The launcher holds the folder's lock, and the other end of this pipe."""
-    os.read(0, 1)
+def follow_launcher() -> None:
+    """Stop when the launcher writes to this pipe. End when it does, as it holds the lock."""
+    while os.read(0, 1):
+        os.kill(os.getpid(), signal.SIGURG)
     os._exit(1)
 
 
 def main(folder: Path) -> None:
-    threading.Thread(target=end_with_launcher, daemon=True).start()
+    threading.Thread(target=follow_launcher, daemon=True).start()
     work, step = pickle.loads((folder / "job.pickle").read_bytes())
     log.addHandler(relay := Relay())
     log.setLevel(logging.INFO)

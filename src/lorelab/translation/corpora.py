@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from lorelab.data.overlap import overlap_key
+from lorelab.data.overlap import Passages, passage_keys
 from lorelab.data.readers import read_documents
 from lorelab.data.tally import log_tally
 from lorelab.errors import LorelabError
@@ -78,11 +78,13 @@ def real_text(step: TextCorpus, tally: Counter[str]) -> Iterator[list[int]]:
 
 def unseen_sentences(step: TextCorpus, tally: Counter[str]) -> Iterator[str]:
     files = [step.data.text(split, side) for split in SCORED_SPLITS for side in SIDES]
-    held_out = {overlap_key(line) for file in files for line in stored_lines(file)}
+    held_out = Passages(
+        k for file in files for line in stored_lines(file) for k in passage_keys(line)
+    )
     remove = step.data.selection.overlap == "remove"
     for document in read_documents(step.source.dataset, tally):
         for sentence in document:
-            if overlap_key(sentence) in held_out:
+            if held_out.found_in(sentence):
                 tally[f"validation or test sentences, {'removed' if remove else 'kept'}"] += 1
                 if remove:
                     continue

@@ -1,30 +1,52 @@
 """Exporting a trained model, translating with the export, and scoring it."""
 
 import shutil
+from pathlib import Path
 from typing import Any
 
 from lorelab.experiment.records import Facts
 from lorelab.experiment.translation_steps import Evaluate, Train
 from lorelab.tokens.subwords import MODEL_FILE, load_subwords, pieces
 from lorelab.training.weights import load_weights
+from lorelab.translation.cards import write_ctranslate2_card, write_transformers_card
 from lorelab.translation.export import export_ctranslate2
+from lorelab.translation.marian import export_marian
 from lorelab.translation.model import Transformer
+from lorelab.translation.raw_subwords import SOURCE_FILE, write_raw_subwords
 from lorelab.translation.scoring import translate_and_score
 from lorelab.translation.translator import Translator, write_settings
 
 
 def evaluate(step: Evaluate) -> Facts:
-    vocabulary, folder = step.vocabulary, step.folder / "model"
+    vocabulary = step.vocabulary
     subwords = load_subwords(vocabulary.folder)
     model = Transformer(step.trained.shape, len(subwords))
     model.load_state_dict(load_weights(step.trained.weights, vocabulary.folder))
+    positions = max(1024, vocabulary.subwords.max_length + 1, step.decoding.max_length + 1)
+    folder, marian = step.folder / "model", step.folder / "transformers"
+    # What an earlier run with other settings left would pass for this run's.
+    for old in (folder, marian):
+        shutil.rmtree(old, ignore_errors=True)
 
-    longest = vocabulary.subwords.max_length
-    positions = max(1024, longest + 1, step.decoding.max_length + 1)
     export_ctranslate2(model, pieces(subwords), positions, folder)
-    shutil.copyfile(vocabulary.folder / MODEL_FILE, folder / MODEL_FILE)
+    write_text_handling(step, folder)
+    facts = translate_and_score(step, Translator(folder).translate, factors(step.trained))
+    write_ctranslate2_card(step, folder)
+    # No tokenizer of `transformers` applies Moses to this vocabulary.
+    if not step.text.moses:
+        write_raw_subwords(subwords, step.text.lowercase, folder / SOURCE_FILE)
+        export_marian(model, pieces(subwords), positions, step.decoding, marian)
+        write_text_handling(step, marian)
+        shutil.copyfile(folder / SOURCE_FILE, marian / SOURCE_FILE)
+        shutil.copyfile(folder / MODEL_FILE, marian / "target.spm")
+        write_transformers_card(step, marian)
+    return facts
+
+
+def write_text_handling(step: Evaluate, folder: Path) -> None:
+    shutil.copyfile(step.vocabulary.folder / MODEL_FILE, folder / MODEL_FILE)
+    longest = step.vocabulary.subwords.max_length
     write_settings(folder, step.data.languages, step.text, step.decoding, longest)
-    return translate_and_score(step, Translator(folder).translate, factors(step.trained))
 
 
 def factors(trained: Train) -> dict[str, Any]:

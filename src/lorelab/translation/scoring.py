@@ -5,18 +5,14 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-import regex
 from sacrebleu.metrics import BLEU, CHRF
 
+from lorelab.data.words import HAN, KANA, is_unspaced
 from lorelab.experiment.records import Facts, facts_of
 from lorelab.experiment.step import SCORED_SPLITS
 from lorelab.experiment.translation_steps import CopySource, Scored
 from lorelab.files import stored_lines, write_csv, write_lines
 
-HAN = regex.compile(r"\p{Han}")
-UNSPACED = regex.compile(
-    r"[\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
-)
 SAMPLES = 5
 log = logging.getLogger(__name__)
 
@@ -77,9 +73,10 @@ def score(
 
 def fitting_tokeniser(references: list[str]) -> str:
     text = "".join(references)
-    if len(UNSPACED.findall(text)) > 0.2 * len(text):
-        return "char"
-    return "zh" if len(HAN.findall(text)) > 0.2 * len(text) else "13a"
+    if not is_unspaced(text):
+        return "13a"
+    han, kana = len(HAN.findall(text)), len(KANA.findall(text))
+    return "zh" if han > 0.2 * len(text) > kana else "char"
 
 
 def warn_if_collapsed(split: str, sources: list[str], hypotheses: list[str]) -> None:

@@ -1,16 +1,27 @@
-"""Raw text to raw text with an exported model. This needs no torch."""
+"""Raw text to raw text with an exported model. A CTranslate2 model needs no torch."""
 
 import logging
 import os
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import ctranslate2
+from safetensors import SafetensorError
 
 from lorelab.data.readers import clean
+from lorelab.errors import LorelabError
 from lorelab.experiment.translation_config import Decoding, TextProcessing
 from lorelab.files import check_format, read_json, write_json
-from lorelab.tokens.subwords import MASK, PAD, START, load_subwords
+from lorelab.tokens.subwords import (
+    MASK,
+    MODEL_FILE,
+    PAD,
+    START,
+    SubwordModel,
+    load_subwords,
+    pieces,
+)
 from lorelab.translation.text import TextPipeline
 
 FORMAT = 1
@@ -31,8 +42,42 @@ def write_settings(
     write_json(folder / SETTINGS_FILE, settings)
 
 
+def find_model(folder: Path) -> Path:
+    for candidate in (folder, folder / "model", folder / "transformers"):
+        if not (candidate / SETTINGS_FILE).is_file():
+            continue
+        has_weights = any(
+            (candidate / name).exists() for name in ("model.bin", "model.safetensors")
+        )
+        if not has_weights or not (candidate / MODEL_FILE).exists():
+            raise LorelabError(f"{candidate} lacks its weights or {MODEL_FILE}. Copy it whole.")
+        return candidate
+    raise LorelabError(
+        f"{folder} holds no translation model of lorelab. Name a run's folder, such as "
+        "results/NAME/translation/SETTING/runs/scratch/seed1; `lorelab report` names the best."
+    )
+
+
+def load_model(folder: Path, subwords: SubwordModel) -> ctranslate2.Translator:
+    threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
+    try:
+        if (folder / "model.bin").exists():
+            return ctranslate2.Translator(str(folder), intra_threads=threads)
+        from lorelab.translation.export import export_ctranslate2
+        from lorelab.translation.marian import import_marian
+
+        model, positions = import_marian(folder)
+        with tempfile.TemporaryDirectory() as converted:
+            export_ctranslate2(model, pieces(subwords), positions, Path(converted))
+            return ctranslate2.Translator(converted, intra_threads=threads)
+    except (RuntimeError, FileNotFoundError, SafetensorError) as error:
+        raise LorelabError(f"{folder} is damaged ({error}). Copy it again.") from None
+
+
 class Translator:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path | str) -> None:
+        """`folder` is a run's folder, or one of its exported models."""
+        folder = find_model(Path(folder))
         settings = read_json(folder / SETTINGS_FILE)
         check_format(folder / SETTINGS_FILE, settings["format"], FORMAT)
         text = TextProcessing(**settings["text"])
@@ -40,8 +85,7 @@ class Translator:
         self.decoding = Decoding(**settings["decoding"])
         self.longest = settings["max_source_length"]
         self.subwords = load_subwords(folder)
-        threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
-        self.model = ctranslate2.Translator(str(folder), intra_threads=threads)
+        self.model = load_model(folder, self.subwords)
 
     def translate(self, lines: Sequence[str]) -> list[str]:
         """One line out for each line in, empty and very long ones included."""
@@ -62,11 +106,11 @@ class Translator:
         return [self.target.decode(" ".join(next(texts) for _ in each)) for each in parts]
 
     def parts(self, line: str) -> list[list[str]]:
-        pieces = self.subwords.id_to_piece(self.subwords.encode(self.source.encode(clean(line))))
+        rest = self.subwords.id_to_piece(self.subwords.encode(self.source.encode(clean(line))))
         parts = []
-        while len(pieces) > self.longest:
-            word_starts = (i for i in range(self.longest, 0, -1) if pieces[i].startswith("▁"))
+        while len(rest) > self.longest:
+            word_starts = (i for i in range(self.longest, 0, -1) if rest[i].startswith("▁"))
             cut = next(word_starts, self.longest)
-            parts.append(pieces[:cut])
-            pieces = pieces[cut:]
-        return [*parts, pieces] if pieces else parts
+            parts.append(rest[:cut])
+            rest = rest[cut:]
+        return [*parts, rest] if rest else parts

@@ -238,7 +238,7 @@ def _object_values(
     source: Source, dataset: Data, columns: list[Column], tally: Counter[str]
 ) -> Iterator[tuple[int, list[Any]]]:
     objects = read_objects(source, dataset, tally)
-    head, records = peek(((line, _flat(record)) for line, record in objects), HEAD)
+    head, records = peek(((line, flat(record)) for line, record in objects), HEAD)
     if not head:
         return
     first = head[0][0]
@@ -257,7 +257,7 @@ def _object_values(
         yield line, [record[name] for name in keys]
 
 
-def _flat(record: dict[str, Any]) -> dict[str, Any]:
+def flat(record: dict[str, Any]) -> dict[str, Any]:
     """Hugging Face keeps the languages under `translation`."""
     inner = record.get("translation")
     return inner if isinstance(inner, dict) else record

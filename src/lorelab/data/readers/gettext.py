@@ -44,7 +44,7 @@ def _load(source: Source, form: str, dataset: ParallelData, tally: Counter[str])
     from babel.messages import mofile, pofile
 
     with source.open() as stream:
-        content = stream.read()
+        content = source.whole(stream)
     try:
         if form == "mo":
             return mofile.read_mo(io.BytesIO(content))

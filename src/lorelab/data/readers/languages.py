@@ -34,3 +34,15 @@ def codes_and_names(language: str) -> tuple[list[str], list[str]]:
     if localedata.exists(base):
         names.append(Locale(base).languages.get(base))
     return [language, base, *aliases], [name for name in names if name]
+
+
+def language_named(text: str) -> str | None:
+    """The code of the language that a header or a part of a file's name stands for, if any."""
+    from babel import Locale
+
+    names, text = Locale("en").languages, text.strip()
+    if re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z]{2}([a-z]{2})?)?", text):
+        code = base_code(text)
+        # Of the codes of three letters, too many are also words, such as `lab` and `pos`.
+        return code if code in names and len(code) == 2 else None
+    return next((code for code, name in names.items() if name.lower() == text.lower()), None)

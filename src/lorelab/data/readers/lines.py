@@ -1,18 +1,19 @@
 """Bytes to lines: the encoding and the line ends."""
 
 import codecs
+import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import TypeVar
 
+from lorelab.data.readers.limits import MAX_LINE
 from lorelab.data.readers.sources import Source
 
 T = TypeVar("T")
 
 CHUNK = 1 << 20
-MAX_LINE = 200_000_000  # characters; SQuAD's training set is one line of 30 million
 BOMS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -55,6 +56,15 @@ def read_lines(source: Source, encoding: str | None, tally: Counter[str]) -> Ite
             raise source.fault(number + 1, f"is over {MAX_LINE:,} characters long. Break it up.")
     if last_line := "".join(rest).removesuffix("\x1a"):  # DOS marks the end of a file
         yield last_line.removesuffix("\r")
+
+
+def joined(source: Source, lines: Iterable[str]) -> str:
+    """For formats that cannot be read line by line."""
+    text = io.StringIO()
+    for line in lines:
+        text.write(line + "\n")
+        source.check_whole(text.tell())
+    return text.getvalue()
 
 
 def _read_text(source: Source, encoding: str | None, tally: Counter[str]) -> Iterator[str]:

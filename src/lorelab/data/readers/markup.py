@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from lorelab.data.readers.languages import matching
-from lorelab.data.readers.lines import read_lines
+from lorelab.data.readers.lines import joined, read_lines
 from lorelab.data.readers.sources import Source, listing
 from lorelab.experiment.datasets import ParallelData
 
@@ -18,7 +18,7 @@ def read_sgml(
     source: Source, dataset: ParallelData, tally: Counter[str]
 ) -> Iterator[tuple[str, str]]:
     """Each segment's identifier and text. These files are not XML: `&` and `<` stand bare."""
-    text = "\n".join(read_lines(source, dataset.encoding, tally))
+    text = joined(source, read_lines(source, dataset.encoding, tally))
     document = ""
     for tag in re.finditer(
         r"(?is)<doc\b([^>]*)>|<seg\b([^>]*?)(?:/>|>(.*?)(</seg>|<seg\b|\Z))", text

@@ -6,9 +6,10 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
-from lorelab.data.readers.lines import read_lines
+from lorelab.data.readers.lines import joined, read_lines
 from lorelab.data.readers.sources import Source
 from lorelab.experiment.datasets import Data
 
@@ -43,7 +44,7 @@ def read_objects(
             continue
         if first and not _is_complete(line):
             # Not a value a line, so the file is one indented text.
-            line = "\n".join([line, *(rest for _, rest in lines)])
+            line = joined(source, chain([line], (rest for _, rest in lines))).removesuffix("\n")
         first = False
         for start, value in _values(source, number, line):
             for item in value if isinstance(value, list) else [value]:

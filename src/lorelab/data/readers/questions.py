@@ -9,12 +9,12 @@ from lorelab.data.readers.cleaning import clean
 from lorelab.data.readers.objects import read_objects
 from lorelab.data.readers.sentences import sentence_spans
 from lorelab.data.readers.sources import Source
-from lorelab.experiment.datasets import Qnli, TaskData
+from lorelab.experiment.datasets import Data, Qnli, TaskData
 
 Span = tuple[int, int]
 
 
-def holds_questions(source: Source, dataset: TaskData) -> bool:
+def holds_questions(source: Source, dataset: Data) -> bool:
     _, first = next(read_objects(source, dataset, Counter()), (0, {}))
     return isinstance(first.get("data"), list) or "passage_answer_candidates" in first
 

@@ -17,11 +17,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from lorelab.data.readers.limits import MAX_NESTING, MAX_RATIO, MAX_WHOLE, Metered, most_unpacked
 from lorelab.errors import LorelabError
 from lorelab.experiment.datasets import MEMBER, parse_location, suffix_of
 
 ARCHIVES = (".zip", ".whl", ".tar", ".tgz", ".tbz2", ".txz")
-MAX_NESTING = 4
 SMALL_MEMBER = 1 << 24
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
@@ -45,17 +45,40 @@ class Source:
         message = " ".join(message.splitlines())
         return LorelabError(f"{self}, line {line}: {message}" if line else f"{self}: {message}")
 
+    def check_unpacked(self, size: int) -> None:
+        packed = self.path.stat().st_size if self.path.is_file() else len(self.content or b"")
+        if size > most_unpacked(packed):
+            raise self.fault(
+                None,
+                f"unpacks to over {MAX_RATIO} times its size, which no real text does. "
+                "If you trust it, unpack it yourself.",
+            )
+
+    def check_whole(self, size: int) -> None:
+        if size > MAX_WHOLE:
+            cause = f"is over {MAX_WHOLE // 10**6:,} MB, and this format is held in memory"
+            raise self.fault(None, f"{cause}. Split it, or save it as TSV or JSON lines.")
+
+    def whole(self, stream: Any) -> bytes:
+        return io.BufferedReader(Metered(stream, self.check_whole)).read()
+
+    def _plain(self, stream: Any) -> Any:
+        plain = _decompressed(stream)
+        if plain is stream and isinstance(getattr(stream, "raw", None), io.FileIO):
+            return plain
+        return io.BufferedReader(Metered(plain, self.check_unpacked), 1 << 16)
+
     @contextmanager
     def open(self) -> Iterator[Any]:
         """The decompressed bytes, as a stream."""
         try:
             with ExitStack() as stack:
                 if self.content is not None:
-                    yield _decompressed(io.BytesIO(self.content))
+                    yield self._plain(io.BytesIO(self.content))
                     return
-                stream = _decompressed(stack.enter_context(self.path.open("rb")))
+                stream = self._plain(stack.enter_context(self.path.open("rb")))
                 for member in self.members:
-                    stream = _decompressed(self._member(stream, member, stack))
+                    stream = self._plain(self._member(stream, member, stack))
                 yield stream
         except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
             raise self.fault(None, f"{error.strerror}. Check the path.") from None
@@ -146,8 +169,10 @@ def _entries(stream: Any, source: Source) -> Any:
                     yield entry.name.removeprefix("./"), entry.size, tar.extractfile(entry)
         return
     if not isinstance(getattr(stream, "raw", None), io.FileIO):
-        stream = io.BytesIO(stream.read())  # a zip is read from its end, and this one cannot seek
+        # A zip is read from its end, and this one cannot seek.
+        stream = io.BytesIO(source.whole(stream))
     with zipfile.ZipFile(stream) as archive:
+        source.check_unpacked(sum(info.file_size for info in archive.infolist()))
         for info in sorted(archive.infolist(), key=lambda info: info.filename):
             if info.is_dir():
                 continue

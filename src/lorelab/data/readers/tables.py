@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from lorelab.data.readers.lines import MAX_LINE, peek, read_lines
+from lorelab.data.readers.limits import MAX_LINE
+from lorelab.data.readers.lines import peek, read_lines
 from lorelab.data.readers.sources import Source, listing
 from lorelab.experiment.datasets import Data, suffix_of
 

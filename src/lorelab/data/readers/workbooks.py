@@ -3,11 +3,14 @@
 import io
 import re
 import warnings
+import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import datetime, time
+from itertools import islice
 from typing import Any
 
+from lorelab.data.readers.limits import MAX_SHEET_ROWS
 from lorelab.data.readers.sources import DAMAGE, Source, listing
 from lorelab.data.readers.tables import Row
 
@@ -21,8 +24,11 @@ def read_workbook(
     import openpyxl
 
     with source.open() as stream:
-        content = io.BytesIO(stream.read())
+        content = io.BytesIO(source.whole(stream))
     try:
+        with zipfile.ZipFile(content) as parts:
+            size = sum(part.file_size for part in parts.infolist())
+        source.check_unpacked(size)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and extensions, which do not matter
             book = openpyxl.load_workbook(content, read_only=True, data_only=True)
@@ -33,6 +39,8 @@ def read_workbook(
         if name not in sheets:
             raise source.fault(None, f"has the sheets {listing(list(sheets))}. Set sheet to one.")
         for number, row in enumerate(sheets[name].iter_rows(), 1):
+            if number > MAX_SHEET_ROWS:
+                raise source.fault(number, "lies past the last row of a sheet. Save it again.")
             yield number, [_cell_text(cell, tally) for cell in row]
     except (LookupError, ValueError, TypeError, SyntaxError, *DAMAGE) as error:
         raise source.fault(None, f"is not a readable workbook ({error}). Save it again.") from None
@@ -55,7 +63,8 @@ def _top(sheet: Any) -> list[list[str]]:
 
 
 def _in_use(sheet: Any) -> bool:
-    return any(value is not None for row in sheet.iter_rows(values_only=True) for value in row)
+    rows = islice(sheet.iter_rows(values_only=True), MAX_SHEET_ROWS)
+    return any(value is not None for row in rows for value in row)
 
 
 def _cell_text(cell: Any, tally: Counter[str]) -> str:

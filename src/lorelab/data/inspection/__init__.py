@@ -1,0 +1,1 @@
+"""Looking at a file before it is used: what it holds, and whether it seems right."""

@@ -1,0 +1,79 @@
+"""From the files and settings of a command line to a `data:` entry."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from lorelab.data.inspection.kinds import first_rows, guess_kind, languages_among
+from lorelab.data.readers.columns import MAX_TITLE_ROWS
+from lorelab.data.readers.formats import format_of
+from lorelab.data.readers.languages import base_code, language_named
+from lorelab.data.readers.sources import Source, one_file
+from lorelab.errors import LorelabError
+from lorelab.experiment.config import explain
+from lorelab.experiment.datasets import Data, DataSet, Kind
+
+UNNAMED = ("source", "target")
+KINDS = "parallel, text, tagging, classification or pairs"
+
+
+def checked(kind: Any, entry: Mapping[str, Any]) -> Any:
+    try:
+        return TypeAdapter(kind).validate_python(entry)
+    except ValidationError as error:
+        raise LorelabError(explain(error, entry)) from None
+
+
+def reading_of(settings: Mapping[str, Any]) -> Data:
+    return checked(Data, {key: v for key, v in settings.items() if key in Data.model_fields})
+
+
+def describe_files(
+    files: Sequence[str], kind: Kind | None, languages: Sequence[str], settings: Mapping[str, Any]
+) -> DataSet:
+    """What is not given is guessed. Unknown languages are called `source` and `target`."""
+    reading = reading_of(settings)
+    kind = kind or settings.get("kind") or kind_implied(settings) or guess_kind(files, reading)
+    if not kind:
+        raise LorelabError(f"{files[0]}: it is unclear what it holds. Set kind to {KINDS}.")
+    entry: dict[str, Any] = {"kind": kind, "train": list(files)}
+    if kind == "parallel":
+        entry["languages"] = list(languages) or guess_languages(files, reading) or UNNAMED
+    return checked(DataSet, entry | dict(settings))
+
+
+def kind_implied(settings: Mapping[str, Any]) -> Kind | None:
+    kinds: dict[str, Kind] = {"columns": "parallel", "column": "text", "text_b_column": "pairs"}
+    return next((kind for key, kind in kinds.items() if key in settings), None)
+
+
+def guess_languages(files: Sequence[str], reading: Data) -> list[str] | None:
+    sources = [one_file(file, Counter()) for file in files]
+    if len(sources) == 2:
+        names = [re.split(r"[._-]", source.name)[::-1] for source in sources]
+        differing = next((pair for pair in zip(*names, strict=False) if pair[0] != pair[1]), ())
+        codes = [code for part in differing if (code := language_named(part))]
+    else:
+        codes = languages_inside(sources[0], reading)
+    if len(codes) > 2:
+        raise sources[0].fault(None, f"has the languages {', '.join(codes)}. Set languages to two.")
+    return codes if len(set(codes)) == 2 else None
+
+
+def languages_inside(source: Source, reading: Data) -> list[str]:
+    form = format_of(source, reading, "table")
+    if form in ("table", "xlsx", "json"):
+        rows = [cells for cells in first_rows(source, reading) if any(cells)]
+        named = map(languages_among, rows[: MAX_TITLE_ROWS + 1])
+        return next((codes for codes in named if len(codes) > 1), [])
+    with source.open() as stream:
+        # Without its zeros, UTF-16 shows the codes too.
+        start = stream.read(1 << 20).replace(b"\0", b"").decode("latin-1")
+    if form in ("po", "mo"):
+        found = re.search(r"Language: *([\w@-]+)", start)
+        return [UNNAMED[0] if base_code(found[1]) == "en" else "en", found[1]] if found else []
+    codes = re.findall(r"""(?:\ssrc|\s|xml:)lang\s*=\s*["']([\w-]+)["']""", start)
+    return list(dict.fromkeys(map(base_code, codes)))

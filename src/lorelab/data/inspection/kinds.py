@@ -1,0 +1,138 @@
+"""Telling what a file holds, where the user has not said."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+
+from lorelab.data.readers.columns import MAX_TITLE_ROWS, Column, flat, read_rows
+from lorelab.data.readers.conll import SPAN_TAG
+from lorelab.data.readers.documents import NAMES
+from lorelab.data.readers.examples import FIRST, LABEL, SECOND
+from lorelab.data.readers.formats import format_of
+from lorelab.data.readers.languages import language_named
+from lorelab.data.readers.lines import read_lines
+from lorelab.data.readers.objects import read_objects
+from lorelab.data.readers.pairs import SIDES
+from lorelab.data.readers.questions import holds_questions
+from lorelab.data.readers.sources import Source, files_in
+from lorelab.data.readers.tables import HEAD
+from lorelab.data.readers.tagging import TAGS, TOKENS
+from lorelab.experiment.datasets import Data, Kind
+
+BY_FORMAT: dict[str, Kind] = {
+    **dict.fromkeys(["po", "mo", "xml", "sgml"], "parallel"),
+    **dict.fromkeys(["conll", "conllu"], "tagging"),
+    "fasttext": "classification",
+}
+Rows = list[list[str]]
+
+
+def guess_kind(locations: Sequence[str], reading: Data) -> Kind | None:
+    """From the first rows alone, so that a later fault is reported and changes no guess."""
+    if len(locations) == 2:
+        return "parallel"
+    sources = list(islice(files_in(locations[0], Counter()), 2))
+    if len(sources) != 1:
+        return "text"
+    form = format_of(sources[0], reading, "table" if reading.delimiter else "text")
+    if form in BY_FORMAT:
+        return BY_FORMAT[form]
+    if form == "json" and holds_questions(sources[0], reading):
+        return "pairs"
+    if form == "text":
+        lines = list(islice(read_lines(sources[0], reading.encoding, Counter()), HEAD))
+        if _a_word_a_row([line.split() for line in lines]):
+            return "tagging"
+        if 2 * sum("\t" in line.strip() for line in lines) <= sum(map(bool, lines)):
+            return "text"
+    rows = first_rows(sources[0], reading)
+    return _by_names(rows) or _by_content(rows)
+
+
+def first_rows(source: Source, reading: Data) -> Rows:
+    """Of a table; or of JSON objects, under a row of their keys."""
+    form = format_of(source, reading, "table")
+    if form != "json":
+        rows = read_rows(source, form, reading, [], Counter())
+        return [cells for _, cells in islice(rows, HEAD)]
+    records = [flat(record) for _, record in islice(read_objects(source, reading, Counter()), HEAD)]
+    keys = list(records[0]) if records else []
+    values = [[record.get(key) or "" for key in keys] for record in records]
+    return [keys] + [
+        [" ".join(map(str, v)) if isinstance(v, list) else str(v) for v in row] for row in values
+    ]
+
+
+def _by_names(rows: Rows) -> Kind | None:
+    for index, cells in enumerate([cells for cells in rows if any(cells)][: MAX_TITLE_ROWS + 1]):
+
+        def named(*patterns: str, cells: list[str] = cells) -> set[int]:
+            column = Column("", None, (patterns[0], patterns[-1]))
+            return {i for i, cell in enumerate(cells) if len(cell) < 40 and column.has_name(cell)}
+
+        if len(languages_among(cells)) >= 2 or (named(SIDES[0]) and named(SIDES[1])):
+            return "parallel"
+        if named(*TOKENS) and (tags := named(*TAGS)):
+            below = [row for row in rows[rows.index(cells) + 1 :] if len(row) > max(tags)]
+            if named(TOKENS[0]) or not named(*LABEL) or _are_span_tags(below, max(tags)):
+                return "tagging"
+        if named(*LABEL) and len(cells) > 1 and (index == 0 or named(*NAMES, *FIRST)):
+            two = named(*FIRST) and named(*SECOND) and len(named(*FIRST) | named(*SECOND)) > 1
+            return "pairs" if two else "classification"
+        if named(*NAMES) and (index == 0 or len(cells) > 1):
+            return "text"
+    return None
+
+
+def languages_among(cells: list[str]) -> list[str]:
+    """`id` and `no` number the rows more often than they mean Indonesian and Norwegian."""
+    found = {cell: code for cell in cells if (code := language_named(cell))}
+    likely = [code for cell, code in found.items() if cell.lower() not in ("id", "no", "nr")]
+    sure = len(likely) >= 2 or len(cells) > 2
+    return likely if sure else list(found.values())
+
+
+def _by_content(rows: Rows) -> Kind | None:
+    if _a_word_a_row([[cell for cell in cells if cell] for cells in rows]):
+        return "tagging"
+    filled = [cells for cells in rows if any(cells)]
+    if not filled:
+        return None
+    width = Counter(map(len, filled)).most_common(1)[0][0]
+    columns = list(zip(*(cells for cells in filled if len(cells) == width), strict=True))
+    columns = [column for column in columns if any(column)]
+    labels = [column for column in columns if 2 * len(set(column)) <= len(column)]
+    labels = [column for column in labels if all(value.count(" ") < 3 for value in column)]
+    texts = [c for c in columns if c not in labels and not re.fullmatch(r"[\d.-]*", "".join(c[1:]))]
+    if len(texts) == 2 and any(_are_span_tags([[v] for v in c], 0) for c in texts):
+        return "tagging"
+    kinds: dict[tuple[int, int], Kind] = {
+        (1, 0): "text",
+        (2, 0): "parallel",
+        (1, 1): "classification",
+        (2, 1): "pairs",
+    }
+    return kinds.get((len(texts), len(labels)))
+
+
+def _are_span_tags(rows: Rows, column: int) -> bool:
+    tags = [tag for cells in rows for tag in re.findall(r"[\w-]+", cells[column])]
+    return "O" in tags and all(map(SPAN_TAG.fullmatch, tags))
+
+
+def _a_word_a_row(rows: Rows) -> bool:
+    """Rows of a few single words, and a column of tags: of entities, or recurring in sentences."""
+    filled = [cells for cells in rows if cells and not cells[0].startswith("#")]
+    with suppress(IndexError):
+        width, count = Counter(map(len, filled)).most_common(1)[0]
+        regular = [cells for cells in filled if len(cells) == width]
+        if width > 1 and count > 0.7 * len(filled):
+            if sum(" " in cell for cells in regular for cell in cells) > 0.1 * count:
+                return False
+            columns = list(zip(*regular[1:], strict=True))[1:]
+            spans = any(all(map(SPAN_TAG.fullmatch, column)) for column in columns)
+            recurring = any(3 * len(set(column)) < count for column in columns)
+            return spans or (recurring and [] in rows[:-1] and rows.count([]) < count / 2)
+    return False

@@ -1,0 +1,59 @@
+"""What the model cards of the encoder study say."""
+
+from lorelab.experiment.encoder_steps import Checkpoint, Finetune
+from lorelab.experiment.model_card import write_card
+from lorelab.experiment.records import facts_of
+
+LOAD = """
+```python
+from transformers import pipeline
+
+model = pipeline({arguments})  # in this folder
+print(model({call}))
+```
+
+{note}
+"""
+FILL_MASK = LOAD.format(
+    arguments='"fill-mask", "."',
+    call='"a <mask> b"',
+    note="`AutoModel` and `AutoTokenizer` load it for fine-tuning.",
+)
+CUT = "`truncation` cuts long texts where training cut them."
+USAGE = {
+    "tagging": LOAD.format(
+        arguments='"token-classification", ".", aggregation_strategy="first"',
+        call='"Your words , here ."',
+        note="Put spaces between words and punctuation as the training data has them. Only a "
+        "word's first piece is trained, hence `first`. Pass `stride=16` for long inputs.",
+    ),
+    "classification": LOAD.format(
+        arguments='"text-classification", "."', call='"Your text.", truncation=True', note=CUT
+    ),
+    "pairs": LOAD.format(
+        arguments='"text-classification", "."',
+        call='{"text": "One text.", "text_pair": "Another."}, truncation=True',
+        note=CUT,
+    ),
+}
+
+
+def write_checkpoint_card(step: Checkpoint) -> None:
+    run = step.pretrained
+    about = (
+        f"A BERT of {run.shape.layers} layers and width {run.shape.width}, pre-trained for "
+        f"{step.update:,} updates on {run.words:,} words. Losses are in nats, accuracy in percent."
+    )
+    write_card(step.folder, f"{run.model} for {run.language}", about, step, FILL_MASK)
+
+
+def write_task_card(step: Finetune) -> None:
+    data, start = facts_of(step.data), f"The encoder {step.model}"
+    if step.update is not None:
+        start += f", pre-trained on {step.words:,} words" if step.update else ", not pre-trained"
+    about = (
+        f"{start}, fine-tuned with seed {step.seed} on {data['examples']['train']:,} examples. "
+        f"Its labels are {', '.join(sorted(data['labels']['train']))}. Scores are in percent."
+    )
+    usage = USAGE[step.data.source.dataset.kind]
+    write_card(step.folder / "model", f"{step.task} for {step.language}", about, step, usage)

@@ -1,0 +1,88 @@
+"""Writing a new project's files."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from lorelab.errors import LorelabError
+from lorelab.experiment.config import DEFAULT_CONFIG, load_config
+from lorelab.experiment.datasets import MEMBER, SPLITS, DataSet, parse_location
+from lorelab.experiment.home import workflow_home
+from lorelab.files import write_text
+from lorelab.starter.draft import MADE_TEXT, Draft, as_name, draft_config
+from lorelab.starter.inputs import Inputs, data_sets
+from lorelab.starter.sizing import EFFORTS, Size
+
+PROFILE = (Path("slurm/config.yaml"), Path("slurm/controller.sh"))
+
+
+def create_project(folder: Path, inputs: Inputs, size: Size) -> list[Path]:
+    """Returns the files written. After a fault in the data there are none."""
+    files = [DEFAULT_CONFIG, *PROFILE, *([MADE_TEXT] if inputs.tasks and not inputs.text else [])]
+    for path in (folder / file for file in files):
+        if os.path.lexists(path):
+            raise LorelabError(f"{path} exists, and is not overwritten. Choose another folder.")
+    data, home = data_sets(inputs), folder.resolve()
+    for name, dataset in data.items():
+        if any(home.is_relative_to(path.resolve()) for _, path in dataset.paths()):
+            raise LorelabError(f"{folder} would lie among the files of {name}. Choose another.")
+    with tempfile.TemporaryDirectory() as trial:
+        with contextlib.chdir(trial):
+            draft = draft_config(data, inputs.languages, size)
+        write_text(Path(trial, DEFAULT_CONFIG), config_text(draft, home, size))
+        shutil.copytree(workflow_home() / "slurm", Path(trial, "slurm"))
+        for file in files:
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(Path(trial, file), folder / file)
+    with contextlib.chdir(folder):
+        load_config([DEFAULT_CONFIG])
+    return [folder / file for file in files]
+
+
+def config_text(draft: Draft, home: Path, size: Size) -> str:
+    environment = Environment(
+        loader=PackageLoader("lorelab.starter", "."),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["flow"] = flow
+    name = as_name(home.name)
+    return environment.get_template("config.yaml.jinja").render(
+        name=name if name not in ("", "downloads") else "experiment",
+        size=size,
+        seeds=EFFORTS[size].seeds,
+        data={key: entry_of(dataset, home) for key, dataset in draft.data.items()},
+        translation=draft.translation,
+        encoder=draft.encoder,
+    )
+
+
+def entry_of(dataset: DataSet, home: Path) -> dict[str, Any]:
+    def moved(value: Any) -> Any:
+        if isinstance(value, list):
+            return moved(value[0]) if len(value) == 1 else list(map(moved, value))
+        path, members = parse_location(value)
+        # Files near the project can move with it. Those far away keep their full path.
+        if path.is_absolute() and (path := path.parent.resolve() / path.name).is_relative_to(
+            home.parent
+        ):
+            path = Path(os.path.relpath(path, home))
+        return MEMBER.join([str(path), *members])
+
+    entry = {"kind": dataset.kind} | dataset.model_dump(mode="json", exclude_defaults=True)
+    return {key: moved(value) if key in SPLITS else value for key, value in entry.items()}
+
+
+def flow(value: Any) -> str:
+    """YAML in brackets and braces, whose further lines are indented past any key's."""
+    text = yaml.safe_dump(
+        [value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=72
+    )
+    return text.strip()[1:-1].replace("\n  ", "\n     ")

@@ -1,0 +1,83 @@
+"""What the model cards of the translation study say."""
+
+from pathlib import Path
+
+from lorelab.experiment.model_card import write_card
+from lorelab.experiment.records import facts_of
+from lorelab.experiment.translation_steps import Evaluate
+
+COMMAND = """
+```sh
+lorelab translate THIS_FOLDER < in.txt > out.txt
+```
+"""
+MOSES = "It was trained on text tokenised by Moses, which this command applies and undoes."
+CTRANSLATE2 = """
+Or without lorelab, in this folder:
+
+```python
+import ctranslate2
+import sentencepiece
+
+subwords = sentencepiece.SentencePieceProcessor("source.spm")
+translator = ctranslate2.Translator(".")
+
+
+def translate(line):
+    [result] = translator.translate_batch(
+        [subwords.encode(line, out_type=str)],
+        beam_size={beam},
+        max_decoding_length={max_length},
+        disable_unk=True,
+        suppress_sequences=[["<s>"], ["<pad>"], ["<mask>"]],
+    )
+    return subwords.decode(result.hypotheses[0])
+
+
+print(translate("Your sentence."))
+```
+"""
+TRANSFORMERS = """
+Or without lorelab, in this folder:
+
+```python
+from transformers import AutoModelForSeq2SeqLM, MarianTokenizer
+
+tokenizer = MarianTokenizer.from_pretrained(".")
+model = AutoModelForSeq2SeqLM.from_pretrained(".")
+
+
+def translate(line):
+    [ids] = model.generate(**tokenizer(line, return_tensors="pt"))
+    return tokenizer.decode(ids, skip_special_tokens=True)
+
+
+print(translate("Your sentence."))
+```
+
+The scores come from CTranslate2. The beam search of `generate` may choose other words.
+"""
+
+
+def write_ctranslate2_card(step: Evaluate, folder: Path) -> None:
+    script = MOSES if step.text.moses else CTRANSLATE2.format(**step.decoding.model_dump())
+    write_card(folder, title(step), about(step), step, COMMAND + script)
+
+
+def write_transformers_card(step: Evaluate, folder: Path) -> None:
+    write_card(folder, title(step), about(step), step, COMMAND + TRANSFORMERS)
+
+
+def title(step: Evaluate) -> str:
+    return "Translation from {} to {}".format(*step.data.languages)
+
+
+def about(step: Evaluate) -> str:
+    start, pairs = step.trained.start, facts_of(step.vocabulary)["training_pairs"]
+    origin = f"after pre-training as {start.recipe}" if start else "from scratch"
+    return (
+        f"A Transformer of {facts_of(step.trained)['parameters']:,} parameters, trained on "
+        f"{pairs:,} sentence pairs {origin}, with seed {step.trained.seed}. Give it one sentence "
+        f"at a time, of at most {step.vocabulary.subwords.max_length} pieces."
+        + (" It writes in lower case." if step.text.lowercase else "")
+    )
