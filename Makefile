@@ -3,7 +3,7 @@ CORES ?= 2
 INSTALLED := .venv/installed
 RUN := PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: setup demo test test-slow test-flair lint reference bench
+.PHONY: setup demo test test-slow test-wheel test-flair fuzz lint reference bench
 
 setup: $(INSTALLED)
 
@@ -23,8 +23,14 @@ test: $(INSTALLED)
 test-slow: $(INSTALLED)
 	$(RUN) pytest -m slow
 
+test-wheel: $(INSTALLED)
+	$(RUN) pytest -m wheel
+
 test-flair: $(INSTALLED)
 	$(RUN) pytest -m flair
+
+fuzz: $(INSTALLED)
+	cd tests && $(RUN) python -m data.fuzz 120
 
 lint: $(INSTALLED)
 	$(RUN) ruff check .

@@ -3,44 +3,13 @@ from collections import Counter
 
 import pytest
 from data.reading import examples, write
+from data.samples import LABELLED, TAGGED, TAGGED_FILES, conll
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lorelab.data.readers import clean, read_examples
 from lorelab.errors import LorelabError
 from lorelab.experiment.datasets import TaskData
-
-SENTENCES = [
-    [("Seán", "B-PER"), ("Ó", "I-PER"), ('"', "O"), ("NA", "O"), ('"', "O")],
-    [("#", "O"), ("007", "O"), ("Gaillimh", "B-LOC")],
-]
-TAGGED = [{"tokens": [w for w, _ in s], "tags": [t for _, t in s]} for s in SENTENCES]
-LABELLED = [("Tá sé go maith.", "007"), ('"Níl," arsa sí.', "NA"), ("null", "007")]
-
-
-def conll(line, sentences=SENTENCES, between="\n"):
-    return between.join(
-        "".join(line.format(w=w, t=t, i=i, s=s) + "\n" for i, (w, t) in enumerate(words, 1))
-        for s, words in enumerate(sentences, 1)
-    )
-
-
-TAGGED_FILES = {
-    "spaces.txt": conll("{w} {t}"),
-    "tabs.tsv": conll("{w}\t{t}"),
-    "tabs.csv": conll("{w}\t{t}"),
-    "esp.train": conll("{w} NC {t}"),
-    "tag-second.conll": conll("{w}\t{t}\tnoun"),
-    "numbered.conll": "# sent_id = 1\n# a comment\n" + conll("{i}\t{w}\t{t}"),
-    "2003.conll": "-DOCSTART- -X- -X- O\n\n" + conll("{w} NN B-NP {t}"),
-    "header.tsv": "Tag\tWord\n" + conll("{t}\t{w}"),
-    "ids.tsv": "sentence_id\tword\ttag\n" + conll("{s}\t{w}\t{t}", between=""),
-    "ud.conllu": "# text = x\n1-2\tx\t_\t_\t_\t_\t_\t_\t_\t_\n"
-    + conll("{i}\t{w}\t_\t{t}\t_\t_\t0\troot\t_\t_"),
-    "lists.jsonl": "".join(json.dumps(sentence) + "\n" for sentence in TAGGED),
-    "lists.tsv": "tokens\ttags\n" + "".join(f"{s['tokens']}\t{s['tags']}\n" for s in TAGGED),
-    "joined.tsv": "".join(f"{' '.join(s['tokens'])}\t{' '.join(s['tags'])}\n" for s in TAGGED),
-}
 
 
 @pytest.mark.parametrize("name", TAGGED_FILES)

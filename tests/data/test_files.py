@@ -1,54 +1,19 @@
 """Encodings, line ends, compression and archives."""
 
-import bz2
 import gzip
-import io
-import lzma
-import tarfile
 import unicodedata
-import zipfile
 from collections import Counter
 
 import pytest
-import zstandard
-from data.reading import PAIRS, documents, pairs, write
+from data.reading import documents, pairs, write
+from data.samples import IRISH, PACKERS, tarred, zipped
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lorelab.data.readers import clean, lines, sources
 from lorelab.errors import LorelabError
 
-IRISH = [target for _, target in PAIRS]
 TEXT = "\n".join(IRISH) + "\n"
-
-
-def zipped(members):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return content.getvalue()
-
-
-def tarred(members):
-    content = io.BytesIO()
-    with tarfile.open(fileobj=content, mode="w") as archive:
-        for name, data in members.items():
-            entry = tarfile.TarInfo(name)
-            entry.size = len(data)
-            archive.addfile(entry, io.BytesIO(data))
-    return content.getvalue()
-
-
-PACKERS = {
-    "gz": gzip.compress,
-    "xz": lzma.compress,
-    "bz2": bz2.compress,
-    "zst": zstandard.compress,
-    "zip": lambda data: zipped({"a.txt": data, "__MACOSX/._a.txt": b"\0"}),
-    "tgz": lambda data: gzip.compress(tarred({"./a.txt": data})),
-    "tar.zst": lambda data: zstandard.compress(tarred({"a.txt": data})),
-}
 
 
 def test_clean_keeps_spelling_and_joiners():

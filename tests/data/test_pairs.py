@@ -1,87 +1,15 @@
-import csv
 import io
-import json
 from collections import Counter
-from xml.sax.saxutils import escape
 
-import openpyxl
 import pytest
 from babel.messages import mofile, pofile
 from data.reading import PAIRS, pairs, write
+from data.samples import RESAVED, WRITERS, plain, segments, table, tmx, workbook
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lorelab.data.readers import clean
 from lorelab.errors import LorelabError
-
-
-def table(rows, delimiter=",", **options):
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter, **options).writerows(rows)
-    return text.getvalue()
-
-
-def plain(rows):
-    return "".join("\t".join(row) + "\n" for row in rows)
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(content := io.BytesIO())
-    return content.getvalue()
-
-
-def json_lines(records):
-    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-
-
-def tmx(rows):
-    unit = '<tu><tuv xml:lang="GA"><seg>{1}</seg></tuv><tuv lang="en-GB"><seg>{0}</seg></tuv></tu>'
-    return f"<tmx><body>{''.join(unit.format(*map(escape, row)) for row in rows)}</body></tmx>"
-
-
-def segments(texts):
-    return "".join(f'<seg id="{n}">{text}</seg>\n' for n, text in enumerate(texts, 1))
-
-
-def wmt(rows):
-    source, target = (segments(map(escape, side)) for side in zip(*rows, strict=True))
-    return (
-        f'<dataset><doc id="d"><src lang="en"><p>{source}</p></src>'
-        f'<hyp lang="ga"><p>{source}</p></hyp><ref lang="ga"><p>{target}</p></ref></doc></dataset>'
-    )
-
-
-WRITERS = {
-    "commas.csv": lambda rows: table([("en", "ga"), *rows]),
-    "semicolons.csv": lambda rows: table([("en", "ga"), *rows], ";"),
-    "tabs.csv": lambda rows: table([("en", "ga"), *rows], "\t", quoting=csv.QUOTE_ALL),
-    "flat.jsonl": lambda rows: json_lines({"id": 1, "ga": b, "en": a} for a, b in rows),
-    "nested.jsonl": lambda rows: json_lines({"translation": {"en": a, "ga": b}} for a, b in rows),
-    "array.json": lambda rows: json.dumps([{"src": a, "tgt": b} for a, b in rows], indent=1),
-    "memory.tmx": tmx,
-    "wmt.xml": wmt,
-}
-RESAVED = {
-    "plain.tsv": plain(PAIRS),
-    "plain.txt": plain(PAIRS),
-    "excel.tsv": table(PAIRS, "\t"),
-    "headless.csv": table(PAIRS),
-    "numbered.csv": table((n, *pair) for n, pair in enumerate(PAIRS)),
-    "pandas.csv": table([("", 0, 1), *((n, *pair) for n, pair in enumerate(PAIRS))]),
-    "names.csv": table([("GAEILGE ", "note", "English"), *((b, "", a) for a, b in PAIRS)]),
-    "titled.csv": table([("My corpus", ""), (), ("Text (EN)", "Text (GA)"), ("", ""), *PAIRS]),
-    "titled.tsv": plain([("My corpus", ""), *PAIRS]),
-    "hinted.csv": "sep=;\n" + table([("eng", "gle"), *PAIRS], ";"),
-    "joined.csv": table([("en", "ga"), *PAIRS[:2], ("en", "ga"), *PAIRS[2:]]),
-    "sheet.xlsx": workbook(pairs=[["Title"], [], ["Irish", "English"], *(p[::-1] for p in PAIRS)]),
-    "notes.xlsx": workbook(notes=[["Read me"]], pairs=[["en", "ga"], *PAIRS]),
-    "headless.xlsx": workbook(pairs=PAIRS),
-} | {name: writer(PAIRS) for name, writer in WRITERS.items()}
 
 letters = st.characters(exclude_categories=("Cs", "Cc", "Cn")) | st.sampled_from('",;\t\n<&\\ ')
 sentences = st.text(letters, max_size=12).map(lambda text: f"{text}. {text}")
@@ -169,7 +97,7 @@ def test_na_null_and_007_stay_text(tmp_path, name):
 def test_spreadsheet_numbers_and_errors_are_counted(tmp_path):
     path = write(tmp_path, "a.xlsx", workbook(a=[("en", "ga"), (2020, 1.5), ("x", "#NAME?")]))
     assert pairs(path, tally := Counter()) == [("2020", "1.5")]
-    assert tally["cells with a spreadsheet error, read as empty"] == 1
+    assert sum(n for reason, n in tally.items() if reason.startswith("spreadsheet errors")) == 1
     assert tally["pairs with an empty side dropped"] == 1
 
 

@@ -3,7 +3,15 @@
 import logging
 from collections import Counter
 
-HARMLESS = ("header rows", "empty rows skipped", "texts with spacing or Unicode form normalised")
+HARMLESS = (
+    "header rows",
+    "empty rows skipped",
+    "catalogue headers skipped",
+    "comment lines skipped",
+    "document markers skipped",
+    "rows with line breaks inside quotes",
+    "texts with spacing or Unicode form normalised",
+)
 log = logging.getLogger(__name__)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from lorelab.errors import LorelabError
 from lorelab.experiment.step import Step
-from lorelab.files import check_format, read_json, write_json
+from lorelab.files import check_format, read_json, sha256, write_json
 
 FORMAT = 1
 RESUME_FOLDER = "resume"
@@ -61,11 +61,15 @@ def write_record(step: Step, facts: Facts, warnings: list[str], seconds: float) 
     for earlier in step.upstream:
         for stage, version in required_record(earlier)["methods"].items():
             methods[stage] = min(version, methods.get(stage, version))
+    # Where no fingerprint covers what a step found, its checksum goes to all that build on it.
+    consulted = set(map(sha256, step.results())) if step.consults else set()
+    consulted.update(*(required_record(earlier).get("consulted", ()) for earlier in step.builds_on))
     record = {
         "format": FORMAT,
         "stage": step.stage,
         "fingerprint": step.fingerprint,
         "methods": methods,
+        "consulted": sorted(consulted),
         "settings": step.settings(),
         "facts": facts,
         "warnings": warnings,

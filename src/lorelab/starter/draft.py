@@ -57,7 +57,7 @@ def draft_config(data: dict[str, DataSet], languages: Sequence[str], size: Size)
     draft.data[TEXT] = text.dataset
     held_out = sizing.held_out_words(size, text.words)
     available = try_corpus(text, tasks, held_out)
-    log.info(f"text: {text.words:,} words, of which {available:,} can be trained on")
+    log.info(f"text: {text.words:,} words, and {available:,} once held-out text is removed")
     draft.encoder = sizing.encoder(size, available, text.sample, text.unspaced) | {
         "name": as_name(languages[side]) if languages else "own",
         "sampling": {"held_out_words": held_out},

@@ -1,6 +1,7 @@
 """Writing a new project's files."""
 
 import contextlib
+import math
 import os
 import shutil
 import tempfile
@@ -19,6 +20,7 @@ from lorelab.starter.draft import MADE_TEXT, Draft, as_name, draft_config
 from lorelab.starter.inputs import Inputs, data_sets
 from lorelab.starter.sizing import EFFORTS, Size
 
+WIDTH = 84
 PROFILE = (Path("slurm/config.yaml"), Path("slurm/controller.sh"))
 
 
@@ -81,8 +83,21 @@ def entry_of(dataset: DataSet, home: Path) -> dict[str, Any]:
 
 
 def flow(value: Any) -> str:
-    """YAML in brackets and braces, whose further lines are indented past any key's."""
+    """YAML in brackets and braces. A long mapping goes on in lines that are indented past keys."""
+    text = one_line(value)
+    if len(text) <= WIDTH or not isinstance(value, dict):
+        return text
+    lines: list[str] = []
+    for item in (one_line({key: each})[1:-1] for key, each in value.items()):
+        if lines and len(lines[-1] + item) < WIDTH:
+            lines[-1] += f", {item}"
+        else:
+            lines.append(item)
+    return "{\n      " + ",\n      ".join(lines) + "}"
+
+
+def one_line(value: Any) -> str:
     text = yaml.safe_dump(
-        [value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=72
+        [value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf
     )
-    return text.strip()[1:-1].replace("\n  ", "\n     ")
+    return text.strip()[1:-1]

@@ -7,7 +7,7 @@ import numpy as np
 from lorelab.data.overlap import overlap_key
 from lorelab.data.readers.languages import base_code
 
-BLOCK, SHIFTS = 50, (1, -1, 2, -2, 3, -3, 4, -4, 5, -5)
+BLOCK, SHIFTS = 50, [sign * size for size in range(1, 11) for sign in (1, -1)]
 ENGLISH = {"the", "of", "and", "that", "with", "for", "this", "you", "are", "from"}
 
 
@@ -30,20 +30,28 @@ def correlation(a: np.ndarray, b: np.ndarray) -> float:
 def slip(source: np.ndarray, target: np.ndarray) -> str | None:
     """A lost line shifts all that follow, and their lengths then fit a neighbour's."""
     count = len(source)
-    for start in range(0, count - BLOCK // 2, BLOCK):
-        rows = np.arange(start, min(start + BLOCK, count))
-        own = correlation(source[rows], target[rows])
-        for shift in SHIFTS if own < 0.5 else ():
-            inside = rows[(rows + shift >= 0) & (rows + shift < count)]
-            if correlation(source[inside], target[inside + shift]) > max(0.7, own + 0.3):
-                place = f"{abs(shift)} {'further down' if shift > 0 else 'further up'}"
-                return (
-                    f"From about pair {start + 1:,}, a source's length fits the target {place}. "
-                    "A line may be missing."
-                )
+    blocks = [np.arange(i, min(i + BLOCK, count)) for i in range(0, count - BLOCK // 2, BLOCK)]
+    fits = np.array([correlation(source[rows], target[rows]) for rows in blocks])
+    mostly_good = (fits > 0.8).sum() > len(blocks) / 2
+    poor = [rows for rows, fit in zip(blocks, fits, strict=True) if fit < 0.4]
+    if poor := [rows for rows in poor if mostly_good or better_shift(source, target, rows)]:
+        shift = better_shift(source, target, poor[0])
+        way = f"{abs(shift)} further {'down' if shift > 0 else 'up'}"
+        return (
+            f"About {sum(map(len, poor)):,} pairs, between pair {poor[0][0] + 1:,} and "
+            f"{poor[-1][-1] + 1:,}, have sides whose lengths do not go together."
+        ) + f" At first a source's length fits the target {way}: a line may be lost." * bool(shift)
     if count >= BLOCK and (whole := correlation(source, target)) < 0.5:
         return f"The lengths of the sides hardly go together (correlation {whole:.2f})."
     return None
+
+
+def better_shift(source: np.ndarray, target: np.ndarray, rows: np.ndarray) -> int:
+    for shift in SHIFTS:
+        inside = rows[(rows + shift >= 0) & (rows + shift < len(source))]
+        if correlation(source[inside], target[inside + shift]) > 0.7:
+            return shift
+    return 0
 
 
 def swap(pairs: Sequence[tuple[str, str]], languages: Sequence[str]) -> str | None:

@@ -6,19 +6,20 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 
-from lorelab.data.readers.columns import MAX_TITLE_ROWS, Column, flat, read_rows
+from lorelab.data.readers.columns import MAX_TITLE_ROWS, Column, flat
 from lorelab.data.readers.conll import SPAN_TAG
 from lorelab.data.readers.documents import NAMES
 from lorelab.data.readers.examples import FIRST, LABEL, SECOND
 from lorelab.data.readers.formats import format_of
-from lorelab.data.readers.languages import language_named
+from lorelab.data.readers.languages import language_named, native_names
 from lorelab.data.readers.lines import read_lines
 from lorelab.data.readers.objects import read_objects
 from lorelab.data.readers.pairs import SIDES
 from lorelab.data.readers.questions import holds_questions
 from lorelab.data.readers.sources import Source, files_in
-from lorelab.data.readers.tables import HEAD
+from lorelab.data.readers.tables import HEAD, read_delimited
 from lorelab.data.readers.tagging import TAGS, TOKENS
+from lorelab.data.readers.workbooks import read_workbook
 from lorelab.experiment.datasets import Data, Kind
 
 BY_FORMAT: dict[str, Kind] = {
@@ -55,7 +56,9 @@ def first_rows(source: Source, reading: Data) -> Rows:
     """Of a table; or of JSON objects, under a row of their keys."""
     form = format_of(source, reading, "table")
     if form != "json":
-        rows = read_rows(source, form, reading, [], Counter())
+        rows = read_delimited(source, reading, Counter())
+        if form == "xlsx":
+            rows = read_workbook(source, reading.sheet, lambda c: bool(_by_names([c])), Counter())
         return [cells for _, cells in islice(rows, HEAD)]
     records = [flat(record) for _, record in islice(read_objects(source, reading, Counter()), HEAD)]
     keys = list(records[0]) if records else []
@@ -88,7 +91,12 @@ def _by_names(rows: Rows) -> Kind | None:
 
 def languages_among(cells: list[str]) -> list[str]:
     """`id` and `no` number the rows more often than they mean Indonesian and Norwegian."""
-    found = {cell: code for cell in cells if (code := language_named(cell))}
+    found = {cell: code for cell in cells if len(cell) < 40 and (code := language_named(cell))}
+    if len(set(found) - {"id", "no"}) == 1:
+        named = (
+            (cell, found.get(cell) or native_names().get(cell.strip().casefold())) for cell in cells
+        )
+        found = {cell: code for cell, code in named if code}
     likely = [code for cell, code in found.items() if cell.lower() not in ("id", "no", "nr")]
     sure = len(likely) >= 2 or len(cells) > 2
     return likely if sure else list(found.values())

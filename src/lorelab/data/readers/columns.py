@@ -11,7 +11,7 @@ from lorelab.data.readers.lines import peek
 from lorelab.data.readers.objects import read_objects
 from lorelab.data.readers.sources import Source, listing
 from lorelab.data.readers.tables import HEAD, Row, read_delimited
-from lorelab.data.readers.workbooks import read_workbook
+from lorelab.data.readers.workbooks import in_column, read_workbook
 from lorelab.experiment.datasets import Data
 
 MAX_TITLE_ROWS = 10
@@ -72,6 +72,25 @@ def read_columns(
     if form == "json":
         yield from _object_values(source, dataset, columns, tally)
         return
+    own, positions = Counter[str](), list[int]()
+    try:
+        yield from _row_values(source, form, dataset, columns, guess, own, positions)
+    finally:
+        # What happened to the cells of other columns does not matter.
+        used = tuple(map(in_column, positions))
+        tally.update({r: n for r, n in own.items() if " in column " not in r or r.endswith(used)})
+
+
+def _row_values(
+    source: Source,
+    form: str,
+    dataset: Data,
+    columns: list[Column],
+    guess: Guess,
+    tally: Counter[str],
+    positions: list[int],
+) -> Iterator[tuple[int, list[Any]]]:
+    """Fills in `positions` once it has found the columns."""
     head, rows = peek(_filled(read_rows(source, form, dataset, columns, tally), tally), HEAD)
     if not head:
         return
@@ -86,7 +105,7 @@ def read_columns(
     body = [row for row in body if row[0] >= start]
     if not header and dataset.header is None:
         _refuse_unknown_header(source, body, columns)
-    positions = _positions(source, header, body, width, columns, guess)
+    positions += _positions(source, header, body, width, columns, guess)
 
     for line, cells in rows:
         if line < start or (header and line <= header[0]):

@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+FILLER = "text|sentences?|source|target|src|tgt|translation"
+
 
 def base_code(code: str) -> str:
     """`sw` for `sw`, `SW-ke`, `swa` and `swh_Latn`."""
@@ -38,11 +40,24 @@ def codes_and_names(language: str) -> tuple[list[str], list[str]]:
 
 def language_named(text: str) -> str | None:
     """The code of the language that a header or a part of a file's name stands for, if any."""
+    # `Text (EN)` and `english_sentence` name one too.
+    text = re.sub(rf"(?i)(?<![a-z])({FILLER})(?![a-z])", "", text).strip(" _-()[]:")
+    if re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z]{2}([a-z]{2})?)?", text):
+        # Of the languages without a code of two letters, too many are words: `lab`, `tag`.
+        if (code := base_code(text)) in _codes_by_name().values() and len(code) == 2:
+            return code
+    return _codes_by_name().get(text.casefold())
+
+
+@cache
+def _codes_by_name() -> dict[str, str]:
     from babel import Locale
 
-    names, text = Locale("en").languages, text.strip()
-    if re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z]{2}([a-z]{2})?)?", text):
-        code = base_code(text)
-        # Of the codes of three letters, too many are also words, such as `lab` and `pos`.
-        return code if code in names and len(code) == 2 else None
-    return next((code for code, name in names.items() if name.lower() == text.lower()), None)
+    return {name.casefold(): code for code, name in Locale("en").languages.items()}
+
+
+@cache
+def native_names() -> dict[str, str]:
+    """Codes by the languages' own names. This reads a file for each, which takes a second."""
+    codes = [code for code in _codes_by_name().values() if "_" not in code]
+    return {name.casefold(): code for code in codes for name in codes_and_names(code)[1]}

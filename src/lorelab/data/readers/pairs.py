@@ -9,7 +9,7 @@ from lorelab.data.readers.cleaning import clean_counted
 from lorelab.data.readers.columns import Column, key, read_columns
 from lorelab.data.readers.formats import format_of
 from lorelab.data.readers.gettext import read_gettext
-from lorelab.data.readers.languages import codes_and_names, matching
+from lorelab.data.readers.languages import FILLER, codes_and_names, matching
 from lorelab.data.readers.lines import read_lines
 from lorelab.data.readers.markup import read_sgml, read_xml
 from lorelab.data.readers.objects import as_text
@@ -23,7 +23,6 @@ SIDES = (
     "(source|src|original)(_text|_sentence)?",
     "(target|tgt|trg|translation|translated)(_text|_sentence)?",
 )
-FILLER = "text|sentences?|source|target|src|tgt|translation"
 
 
 def read_pairs(dataset: ParallelData, split: str, tally: Counter[str]) -> Pairs:

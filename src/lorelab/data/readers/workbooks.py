@@ -43,7 +43,8 @@ def read_workbook(
                 raise source.fault(number, "lies past the last row of a sheet. Save it again.")
             yield number, [_cell_text(cell, tally) for cell in row]
     except (LookupError, ValueError, TypeError, SyntaxError, *DAMAGE) as error:
-        raise source.fault(None, f"is not a readable workbook ({error}). Save it again.") from None
+        cause = repr(error.__cause__ or error)  # openpyxl's own message hides it
+        raise source.fault(None, f"is not a readable workbook ({cause}). Save it again.") from None
 
 
 def _choose(sheets: dict[str, Any], is_header: IsHeader, tally: Counter[str]) -> str | None:
@@ -67,16 +68,20 @@ def _in_use(sheet: Any) -> bool:
     return any(value is not None for row in rows for value in row)
 
 
+def in_column(position: int) -> str:
+    return f" in column {position + 1}"
+
+
 def _cell_text(cell: Any, tally: Counter[str]) -> str:
     value = cell.value
     if value is None:
         return ""
     if cell.data_type == "e":
-        tally["cells with a spreadsheet error, read as empty"] += 1
+        tally[f"spreadsheet errors read as empty{in_column(cell.column - 1)}"] += 1
         return ""
     if isinstance(value, str):
         return re.sub(r"_x(00[01][0-9A-F])_", lambda code: chr(int(code[1], 16)), value)
-    tally["cells with a number, date or truth value, read as text"] += 1
+    tally[f"numbers, dates or truth values read as text{in_column(cell.column - 1)}"] += 1
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):

@@ -1,0 +1,50 @@
+import pytest
+from cards import follow_card
+from toy import encoder_plan, run
+
+from lorelab.encoder import best_model
+from lorelab.experiment.best import best_of, main_score
+from lorelab.files import read_json_lines, write_csv
+from lorelab.report.closing import closing_words
+
+ALL_KINDS = {"tasks": {"sa": "mood", "qnli": "answers"}}
+
+
+def test_each_kind_of_model_gives_its_runs_predictions_through_its_card(project):
+    plan = run(encoder_plan(**ALL_KINDS, finetuning={"precision": "fp32"}), "encoder_best")
+    for step in plan.of_stage("encoder_best"):
+        [chosen], model = step.runs, follow_card(step.folder / "model")["model"]
+        assert not (chosen.folder / "model").exists()
+        assert str(step.folder / "model") in closing_words(plan)
+        for example in read_json_lines(chosen.folder / "test.predictions.jsonl"):
+            if "tokens" in example:
+                pairs = zip(example["tokens"], example["predicted"], strict=True)
+                found = [entity["word"].strip() for entity in model(" ".join(example["tokens"]))]
+                assert found == [word for word, tag in pairs if tag != "O"]
+            else:
+                text = {"text": example["text"], "text_pair": example.get("text_b")}
+                assert model(text, truncation=True)["label"] == example["predicted"]
+    fill = follow_card(plan.of_stage("encoder_checkpoint")[0].folder)["model"]
+    assert len(fill("ama <mask> kofi")) == 5
+
+
+def set_scores(step, valid, test):
+    scores = {"valid": valid, "test": test}
+    rows = [{"split": split, "metric": "f1", "value": value} for split, value in scores.items()]
+    write_csv(step.folder / "scores.csv", rows)
+
+
+def test_the_best_is_chosen_on_validation_data_and_a_loser_costs_nothing(project, monkeypatch):
+    plan = run(encoder_plan(seeds=2, finetuning={"keep_weights": True}), "encoder_finetune")
+    first, second = plan.of_stage("encoder_finetune")
+    set_scores(first, 50, 99)
+    set_scores(second, 101, 10)
+    monkeypatch.setattr(best_model, "finetune", lambda _: pytest.fail("it trained again"))
+    [best] = run(plan, "encoder_best").of_stage("encoder_best")
+    assert best_of(best.runs) is second
+    weights = (second.folder / "model/model.safetensors").read_bytes()
+    assert best.products()[0].read_bytes() == weights
+
+    (second.folder / "model/model.safetensors").unlink()
+    plan = run(encoder_plan(seeds=3, finetuning={"keep_weights": True}), "encoder_best")
+    assert main_score(plan.of_stage("encoder_best")[0], "test") == ("f1", 10)

@@ -1,0 +1,119 @@
+import contextlib
+import shutil
+from pathlib import Path
+
+import pytest
+from toy import run
+from typer.testing import CliRunner
+
+from lorelab.cli.main import app
+from lorelab.errors import LorelabError
+from lorelab.experiment.config import DEFAULT_CONFIG, load_config
+from lorelab.experiment.plan import Plan
+from lorelab.experiment.records import facts_of
+from lorelab.starter import sizing
+
+PAIRS = ["--parallel", "pairs.en", "pairs.ga"]
+
+
+def init(*arguments, folder="new"):
+    ended = CliRunner().invoke(app, ["init", folder, *arguments], catch_exceptions=False)
+    assert ended.exit_code == 0, ended.output
+    with contextlib.chdir(folder):
+        return load_config([DEFAULT_CONFIG])
+
+
+@pytest.mark.parametrize("size", ["demo", "laptop", "cluster"])
+@pytest.mark.parametrize(
+    ("arguments", "stages"),
+    [
+        (PAIRS, {"translation_train"}),
+        (["--text", "news.txt"], {"encoder_pretrain"}),
+        (
+            ["--task", "nerc=names.jsonl", "qnli=answers.jsonl"],
+            {"encoder_pretrain", "encoder_best"},
+        ),
+    ],
+)
+def test_any_one_kind_of_data_is_enough(project, size, arguments, stages):
+    config = init(*arguments, "--size", size)
+    with contextlib.chdir("new"):
+        plan = run(Plan(config), "translation_vocabulary", "encoder_vocabulary")
+    found = {step.stage for step in plan.steps}
+    assert found & {"translation_train", "encoder_pretrain", "encoder_best"} == stages
+    assert "executor: lorelab" in Path("new/slurm/config.yaml").read_text()
+
+
+def test_text_becomes_a_corpus_of_the_side_that_it_resembles(project):
+    Path("pairs.ga").write_text(Path("pairs.en").read_text()[::-1].strip())
+    for folder, languages, side in (("a", ["en", "no"], "source"), ("b", ["no", "en"], "target")):
+        files = ["pairs.en", "pairs.ga"][:: 1 if side == "source" else -1]
+        config = init(
+            "--languages", *languages, "--parallel", *files, "--text", "news.txt", folder=folder
+        )
+        assert config.translation["-".join(languages)].corpora["text"].like == side
+        assert list(config.encoder) == ["en"]
+
+
+def test_given_splits_are_used_and_the_project_can_move_with_its_data(project):
+    Path("a b/sets").mkdir(parents=True)
+    for code in ("en", "ga"):
+        lines = Path(f"pairs.{code}").read_text().splitlines(keepends=True)
+        Path(f"a b/sets/train.{code}").write_text("".join(lines[:250]))
+        Path(f"a b/sets/dev.{code}").write_text("".join(lines[250:]))
+    init("--languages", "ga", "en", "--parallel", "a b/sets", folder="a b/Gaeilge #1")
+    with contextlib.chdir(Path(shutil.move("a b", "moved"), "Gaeilge #1")):
+        plan = run(Plan(load_config([DEFAULT_CONFIG])), "translation_data")
+        [step] = plan.of_stage("translation_data")
+        assert facts_of(step)["pairs"] == {"train": 225, "valid": 50, "test": 25}
+        assert step.text("valid", "source").read_text().isupper()
+
+
+def test_nothing_is_overwritten(project):
+    Path("new/slurm").mkdir(parents=True)
+    Path("new/slurm/config.yaml").write_text("mine")
+    with pytest.raises(LorelabError, match="is not overwritten"):
+        init(*PAIRS)
+    assert [path.read_text() for path in Path("new").rglob("*.*")] == ["mine"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Give --parallel, --text or --task"),
+        (["--text", "nwes.txt"], "nwes.txt does not exist"),
+        (["--text", "."], "would lie among the files of text"),
+        (["--task", "names.jsonl"], "write NAME=FILE"),
+        (["--task", "sa=news.txt"], "shows no labels"),
+        (["--parallel", "pairs.en", "news.txt"], "--languages en ha"),
+        (["--parallel", "pairs.en", "news.txt", "--languages", "en", "ga"], "not aligned"),
+        ([*PAIRS, "--set", "paralel.encoding=cp1251"], "did you mean parallel"),
+        ([*PAIRS, "--set", "parallel.encoding=klingon"], "is not an encoding"),
+    ],
+)
+def test_a_fault_names_its_remedy_and_writes_nothing(project, arguments, message):
+    with pytest.raises(LorelabError, match=message):
+        init(*arguments)
+    assert not Path("new").exists()
+
+
+def test_a_few_long_documents_and_paragraphs_are_cut_up(project):
+    lines = [line.capitalize() + "." for line in Path("news.txt").read_text().splitlines() if line]
+    paragraphs = [" ".join(lines[i : i + 20]) for i in range(0, len(lines), 20)]
+    Path("book.txt").write_text("Title\n\n" + "\n".join(paragraphs))
+    text = init("--text", "book.txt", "--set", "text.licence=CC0").data["text"]
+    assert (text.lines, text.documents, text.licence) == ("paragraphs", "rows", "CC0")
+
+
+@pytest.mark.parametrize("size", ["demo", "laptop", "cluster"])
+def test_settings_grow_with_the_data_and_warm_up_ends_early(size):
+    few, many = (sizing.translation(size, [["a b c d e f g h"] * n] * 2) for n in (200, 30_000))
+    assert few["vocabulary"]["size"] < many["vocabulary"]["size"]
+    assert few["finetuning"]["warmup"] < many["finetuning"]["warmup"]
+    assert few["finetuning"]["warmup"] * 5 < few["finetuning"]["updates"]
+
+
+def test_a_large_corpus_gets_the_papers_grid():
+    values = sizing.encoder("cluster", 125_900_000, ["text"], unspaced=False)
+    assert values["words"] == ["4800k", "24M", "120M"]
+    assert values["models"] == ["bert_16m", "bert_51m", "bert_124m"]
