@@ -42,10 +42,10 @@ def language_named(text: str) -> str | None:
     """The code of the language that a header or a part of a file's name stands for, if any."""
     # `Text (EN)` and `english_sentence` name one too.
     text = re.sub(rf"(?i)(?<![a-z])({FILLER})(?![a-z])", "", text).strip(" _-()[]:")
-    if re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z]{2}([a-z]{2})?)?", text):
-        # Of the languages without a code of two letters, too many are words: `lab`, `tag`.
-        if (code := base_code(text)) in _codes_by_name().values() and len(code) == 2:
-            return code
+    code = base_code(text) if re.fullmatch(r"(?i)[a-z]{2,3}([-_]([a-z]{2}){1,2})?", text) else ""
+    # Of the languages without a code of two letters, too many are words: `lab`, `tag`.
+    if len(code) == 2 and code in _codes_by_name().values():
+        return code
     return _codes_by_name().get(text.casefold())
 
 
