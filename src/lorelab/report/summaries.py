@@ -39,7 +39,7 @@ def figure_of(step: Summary) -> tuple[Figure, str]:
         case "translation_pretraining_curves":
             figure = learning_curves(step.runs, "loss", "Training loss (nats per piece)")
             return figure, (
-                "Pre-training: smoothed training loss. Corpora differ in entropy, so a lower "
+                "Pre-training: loss with label smoothing. Corpora differ in entropy, so a lower "
                 "curve does not mean a better start."
             )
         case "encoder_loss_by_flops":
