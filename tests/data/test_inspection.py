@@ -34,7 +34,7 @@ def test_records_are_dumped_with_their_keys(tmp_path):
     def dump(kind, name, *options):
         return dumped(write(tmp_path, name, SAMPLES[kind][name]), *options)
 
-    assert dump("parallel", "sheet.xlsx", "--languages", "en", "ga") == [
+    assert dump("parallel", "sheet.xlsx") == [
         {"source": a, "target": b} for a, b in PAIRS
     ]
     assert dump("tagging", "spaces.txt") == TAGGED
@@ -67,6 +67,11 @@ def test_the_setting_that_a_refusal_names_can_be_given(tmp_path):
     assert [tuple(r.values()) for r in dumped(path, "--set", "columns=[1, 3]")] == PAIRS
     with pytest.raises(LorelabError, match="did you mean columns"):
         inspect(path, "--kind", "parallel", "--set", "colums=[1, 3]")
+
+
+def test_languages_that_are_given_show_a_table_to_be_pairs(tmp_path):
+    path = write(tmp_path, "a.tsv", plain([("luo", "note", "en"), *((b, a, a) for a, b in PAIRS)]))
+    assert [tuple(r.values()) for r in dumped(path, "--languages", "en", "luo")] == PAIRS
 
 
 def test_a_late_fault_does_not_turn_a_task_into_text(tmp_path):

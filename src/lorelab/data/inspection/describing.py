@@ -36,7 +36,8 @@ def describe_files(
 ) -> DataSet:
     """What is not given is guessed. Unknown languages are called `source` and `target`."""
     reading = reading_of(settings)
-    kind = kind or settings.get("kind") or kind_implied(settings) or guess_kind(files, reading)
+    kind = kind or settings.get("kind") or kind_implied(settings)
+    kind = kind or guess_kind(files, reading, bilingual=bool(languages))
     if not kind:
         raise LorelabError(f"{files[0]}: it is unclear what it holds. Set kind to {KINDS}.")
     entry: dict[str, Any] = {"kind": kind, "train": list(files)}
@@ -67,8 +68,12 @@ def languages_inside(source: Source, reading: Data) -> list[str]:
     form = format_of(source, reading, "table")
     if form in ("table", "xlsx", "json"):
         rows = [cells for cells in first_rows(source, reading) if any(cells)]
-        named = map(languages_among, rows[: MAX_TITLE_ROWS + 1])
-        return next((codes for codes in named if len(codes) > 1), [])
+        for cells in rows[: MAX_TITLE_ROWS + 1]:
+            if len(codes := languages_among(cells)) > 1:
+                # The order of columns says nothing, unless a name says which is the source.
+                marked = languages_among([c for c in cells if re.search("(?i)source|src", c)])
+                return sorted(codes, key=lambda code: (code not in marked, code != "en", code))
+        return []
     with source.open() as stream:
         # Without its zeros, UTF-16 shows the codes too.
         start = stream.read(1 << 20).replace(b"\0", b"").decode("latin-1")

@@ -30,7 +30,7 @@ BY_FORMAT: dict[str, Kind] = {
 Rows = list[list[str]]
 
 
-def guess_kind(locations: Sequence[str], reading: Data) -> Kind | None:
+def guess_kind(locations: Sequence[str], reading: Data, bilingual: bool) -> Kind | None:
     """From the first rows alone, so that a later fault is reported and changes no guess."""
     if len(locations) == 2:
         return "parallel"
@@ -49,7 +49,8 @@ def guess_kind(locations: Sequence[str], reading: Data) -> Kind | None:
         if 2 * sum("\t" in line.strip() for line in lines) <= sum(map(bool, lines)):
             return "text"
     rows = first_rows(sources[0], reading)
-    return _by_names(rows) or _by_content(rows)
+    kind = _by_names(rows) or _by_content(rows)
+    return "parallel" if bilingual and kind in ("text", None) else kind
 
 
 def first_rows(source: Source, reading: Data) -> Rows:
@@ -61,7 +62,7 @@ def first_rows(source: Source, reading: Data) -> Rows:
             rows = read_workbook(source, reading.sheet, lambda c: bool(_by_names([c])), Counter())
         return [cells for _, cells in islice(rows, HEAD)]
     records = [flat(record) for _, record in islice(read_objects(source, reading, Counter()), HEAD)]
-    keys = list(records[0]) if records else []
+    keys = list(dict.fromkeys(key for record in records for key in record))
     values = [[record.get(key) or "" for key in keys] for record in records]
     return [keys] + [
         [" ".join(map(str, v)) if isinstance(v, list) else str(v) for v in row] for row in values
