@@ -34,9 +34,7 @@ def test_records_are_dumped_with_their_keys(tmp_path):
     def dump(kind, name, *options):
         return dumped(write(tmp_path, name, SAMPLES[kind][name]), *options)
 
-    assert dump("parallel", "sheet.xlsx") == [
-        {"source": a, "target": b} for a, b in PAIRS
-    ]
+    assert dump("parallel", "sheet.xlsx") == [{"source": a, "target": b} for a, b in PAIRS]
     assert dump("tagging", "spaces.txt") == TAGGED
     assert dump("classification", "named.csv") == [{"text": t, "label": c} for t, c in LABELLED]
     assert {tuple(sorted(r)) for r in dump("pairs", "squad.json")} == {("label", "text", "text_b")}

@@ -48,3 +48,8 @@ def test_the_best_is_chosen_on_validation_data_and_a_loser_costs_nothing(project
     (second.folder / "model/model.safetensors").unlink()
     plan = run(encoder_plan(seeds=3, finetuning={"keep_weights": True}), "encoder_best")
     assert main_score(plan.of_stage("encoder_best")[0], "test") == ("f1", 10)
+
+    [majority] = run(plan, "encoder_majority").of_stage("encoder_majority")
+    assert "seed 2, with 101.0 validation and 10.0 test F1.\n" in closing_words(plan)
+    set_scores(majority, 101, 0)
+    assert "test F1: no better than the commonest label." in closing_words(plan)
