@@ -13,11 +13,13 @@ ALL_KINDS = {"tasks": {"sa": "mood", "qnli": "answers"}}
 def test_each_kind_of_model_gives_its_runs_predictions_through_its_card(project):
     plan = run(encoder_plan(**ALL_KINDS, finetuning={"precision": "fp32"}), "encoder_best")
     for step in plan.of_stage("encoder_best"):
-        [chosen], model = step.runs, follow_card(step.folder / "model")["model"]
+        script = follow_card(step.folder / "model")
+        [chosen], model = step.runs, script["model"]
         assert not (chosen.folder / "model").exists()
         assert str(step.folder / "model") in closing_words(plan)
         for example in read_json_lines(chosen.folder / "test.predictions.jsonl"):
             if "tokens" in example:
+                assert script["tag"](example["tokens"]) == example["predicted"]
                 pairs = zip(example["tokens"], example["predicted"], strict=True)
                 found = [entity["word"].strip() for entity in model(" ".join(example["tokens"]))]
                 assert found == [word for word, tag in pairs if tag != "O"]

@@ -20,13 +20,28 @@ FILL_MASK = LOAD.format(
     note="`AutoModel` and `AutoTokenizer` load it for fine-tuning.",
 )
 CUT = "`truncation` cuts long texts where training cut them."
+TAGGING = """
+```python
+from transformers import pipeline
+
+# In this folder. Without `stride`, the end of a long input would go untagged.
+model = pipeline("token-classification", ".", aggregation_strategy="first", stride=4)
+print(model("Your words , here ."))
+
+
+def tag(words):
+    inputs = model.tokenizer(words, is_split_into_words=True, return_tensors="pt")
+    best = model.model(**inputs.to(model.device)).logits[0].argmax(-1).tolist()
+    firsts = (inputs.word_to_tokens(i).start for i in range(len(words)))
+    return [model.model.config.id2label[best[first]] for first in firsts]
+```
+
+Put spaces between words and punctuation as the training data has them. The pipeline guesses where
+words begin, and errs at rare initials and unknown characters. `tag` gives a tag for each word
+exactly as it was scored, for sentences within the tokenizer's `model_max_length`.
+"""
 USAGE = {
-    "tagging": LOAD.format(
-        arguments='"token-classification", ".", aggregation_strategy="first"',
-        call='"Your words , here ."',
-        note="Put spaces between words and punctuation as the training data has them. Only a "
-        "word's first piece is trained, hence `first`. Pass `stride=16` for long inputs.",
-    ),
+    "tagging": TAGGING,
     "classification": LOAD.format(
         arguments='"text-classification", "."', call='"Your text.", truncation=True', note=CUT
     ),
