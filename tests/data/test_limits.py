@@ -66,6 +66,15 @@ def test_a_row_far_below_a_sheet_is_refused(tmp_path):
         pairs(write(tmp_path, "a.xlsx", content))
 
 
+@pytest.mark.parametrize("name", ["a.zip", "a.xlsx"])
+@pytest.mark.parametrize("offset", [6, 8, 10, 46], ids=["version", "flags", "method", "name"])
+def test_a_zip_with_a_damaged_directory_is_refused(tmp_path, name, offset):
+    content = bytearray(workbook(a=PAIRS) if name == "a.xlsx" else zipped({"a.txt": b"text"}))
+    content[content.rindex(b"PK\1\2") + offset] = 0 if offset == 46 else 99
+    with pytest.raises(LorelabError):
+        documents(write(tmp_path, name, bytes(content)))
+
+
 @pytest.mark.parametrize("suffix", ["zip", "tgz"])
 def test_no_member_is_written_anywhere(tmp_path, monkeypatch, suffix):
     members = {"../../escaped.txt": b"one", f"{tmp_path}/absolute.txt": b"two"}

@@ -171,17 +171,26 @@ def _entries(stream: Any, source: Source) -> Any:
     if not isinstance(getattr(stream, "raw", None), io.FileIO):
         # A zip is read from its end, and this one cannot seek.
         stream = io.BytesIO(source.whole(stream))
-    with zipfile.ZipFile(stream) as archive:
+    with _zip_faults(source):
+        archive = zipfile.ZipFile(stream)
+    with archive:
         source.check_unpacked(sum(info.file_size for info in archive.infolist()))
         for info in sorted(archive.infolist(), key=lambda info: info.filename):
-            if info.is_dir():
+            if info.filename.endswith("/"):
                 continue
-            try:
+            with _zip_faults(source):
                 member = archive.open(info)
-            except RuntimeError as error:  # a password, or a compression that Python lacks
-                raise source.fault(None, f"cannot be opened ({error}). Unpack it.") from None
             with member:
                 yield info.filename.removeprefix("./"), info.file_size, member
+
+
+@contextmanager
+def _zip_faults(source: Source) -> Iterator[None]:
+    """A password, a version or compression that Python lacks, or a damaged header."""
+    try:
+        yield
+    except (RuntimeError, ValueError, OverflowError) as error:
+        raise source.fault(None, f"cannot be opened ({error}). Unpack it.") from None
 
 
 def _decompressed(stream: Any) -> Any:

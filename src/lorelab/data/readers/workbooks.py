@@ -42,7 +42,7 @@ def read_workbook(
             if number > MAX_SHEET_ROWS:
                 raise source.fault(number, "lies past the last row of a sheet. Save it again.")
             yield number, [_cell_text(cell, tally) for cell in row]
-    except (LookupError, ValueError, TypeError, SyntaxError, *DAMAGE) as error:
+    except (LookupError, ValueError, TypeError, SyntaxError, RuntimeError, *DAMAGE) as error:
         cause = repr(error.__cause__ or error)  # openpyxl's own message hides it
         raise source.fault(None, f"is not a readable workbook ({cause}). Save it again.") from None
 
