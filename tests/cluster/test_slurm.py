@@ -116,6 +116,7 @@ def test_both_studies_run_without_a_network(node, tmp_path, monkeypatch):
         "encoder_pretrain": ("gpu", "a100:2", "2", "8"),
         "translation_train": ("gpu", "a100:1", "1", "4"),
         "encoder_finetune": ("gpu", "a100:1", "1", "4"),
+        "encoder_best": ("gpu", "a100:1", "1", "4"),
     }
     assert not {"download_data", "table", "figure", "page", "scores_file"} & set(asked)
     record = read_json(scratch / "toy/encoder/xx/3k/toy/training/run.json")

@@ -55,8 +55,13 @@ def test_only_what_a_change_touches_is_due(project, change, expected):
 
 def test_the_encoder_study_follows_the_same_rule(project):
     finished(encoder_plan())
-    assert due(encoder_plan(finetuning={"epochs": 4})) == ["3k/toy/tasks/step12/nerc/seed1"]
-    assert all(folder.startswith("2k/") for folder in due(encoder_plan(words=[2000, 3000])))
+    expected = ["3k/toy/tasks/step12/nerc/seed1", "best/nerc"]
+    assert due(encoder_plan(finetuning={"epochs": 4})) == expected
+    assert {folder.split("/")[0] for folder in due(encoder_plan(words=[2000, 3000]))} == {
+        "2k",
+        "best",
+    }
+    assert not any("training" in folder for folder in due(encoder_plan(tasks={"sa": "mood"})))
 
 
 def test_data_counts_by_content_not_by_time_or_place(project, tmp_path_factory, monkeypatch):

@@ -36,6 +36,8 @@ def translate(line):
 
 print(translate("Your sentence."))
 ```
+
+Unlike the command, this does not translate an overlong line in parts.
 """
 TRANSFORMERS = """
 Or without lorelab, in this folder:
