@@ -14,6 +14,7 @@ translation:
       random: {language: random}
       zipf: {language: zipf}
     model: {encoder_layers: 2, decoder_layers: 2, width: 128, feed_forward: 384, heads: 4, norm: pre}
+    # This rate is too harsh for artificial text, as docs/results.md shows.
     pretraining: &training
       updates: 2500
       batch_tokens: 1500
