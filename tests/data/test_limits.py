@@ -17,6 +17,12 @@ def test_a_file_that_unpacks_beyond_reason_is_refused(tmp_path, monkeypatch, suf
         documents(path)
 
 
+def test_a_bomb_is_refused_at_its_start_however_large_the_file(tmp_path):
+    bomb = gzip.compress((b"a" * 99_999 + b"\n") * 100) * 5
+    with pytest.raises(LorelabError, match="unpacks to over"):
+        documents(write(tmp_path, "a.gz", bomb + bytes(1_000_000)))
+
+
 def test_many_small_members_count_together(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "ALWAYS_UNPACKED", 100_000)
     path = write(tmp_path, "a.zip", zipped({f"{n}.txt": b"a" * 90_000 for n in range(20)}))

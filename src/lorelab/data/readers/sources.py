@@ -45,8 +45,10 @@ class Source:
         message = " ".join(message.splitlines())
         return LorelabError(f"{self}, line {line}: {message}" if line else f"{self}: {message}")
 
-    def check_unpacked(self, size: int) -> None:
-        packed = self.path.stat().st_size if self.path.is_file() else len(self.content or b"")
+    def check_unpacked(self, size: int, packed: int | None = None) -> None:
+        """`packed` is the bytes that gave `size`; by default the whole file's."""
+        if packed is None:
+            packed = self.path.stat().st_size if self.path.is_file() else len(self.content or b"")
         if size > most_unpacked(packed):
             raise self.fault(
                 None,
@@ -62,11 +64,14 @@ class Source:
     def whole(self, stream: Any) -> bytes:
         return io.BufferedReader(Metered(stream, self.check_whole)).read()
 
-    def _plain(self, stream: Any) -> Any:
+    def _plain(self, stream: Any, file: Any) -> Any:
+        """Going by what has been read of `file` so far, a bomb is refused at its start."""
         plain = _decompressed(stream)
         if plain is stream and isinstance(getattr(stream, "raw", None), io.FileIO):
             return plain
-        return io.BufferedReader(Metered(plain, self.check_unpacked), 1 << 16)
+        return io.BufferedReader(
+            Metered(plain, lambda size: self.check_unpacked(size, file.tell())), 1 << 16
+        )
 
     @contextmanager
     def open(self) -> Iterator[Any]:
@@ -74,11 +79,13 @@ class Source:
         try:
             with ExitStack() as stack:
                 if self.content is not None:
-                    yield self._plain(io.BytesIO(self.content))
+                    file: Any = io.BytesIO(self.content)
+                    yield self._plain(file, file)
                     return
-                stream = self._plain(stack.enter_context(self.path.open("rb")))
+                file = stack.enter_context(self.path.open("rb"))
+                stream = self._plain(file, file)
                 for member in self.members:
-                    stream = self._plain(self._member(stream, member, stack))
+                    stream = self._plain(self._member(stream, member, stack), file)
                 yield stream
         except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
             raise self.fault(None, f"{error.strerror}. Check the path.") from None
