@@ -11,10 +11,13 @@ from lorelab.files import stored_lines
 S = TypeVar("S", bound=Step)
 
 
+def score_rows(run: Step) -> list[dict[str, str]]:
+    return list(csv.DictReader(stored_lines(run.folder / "scores.csv")))
+
+
 def main_score(run: Step, split: str) -> tuple[str, float]:
     """The name and value of the run's first metric: BLEU, or the task's only one."""
-    rows = csv.DictReader(stored_lines(run.folder / "scores.csv"))
-    row = next(row for row in rows if row["split"] == split)
+    row = next(row for row in score_rows(run) if row["split"] == split)
     return row["metric"], float(row["value"])
 
 

@@ -1,19 +1,20 @@
 """The README.md that goes with a model: its data, their licences, its scores, how to load it."""
 
-import csv
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from lorelab.experiment.best import score_rows
+from lorelab.experiment.encoder_steps import DownloadModel
 from lorelab.experiment.records import installed_versions
 from lorelab.experiment.step import Source, Step
-from lorelab.files import stored_lines, write_text
+from lorelab.files import write_text
 from lorelab.markdown import plain
 
 
 def write_card(folder: Path, title: str, about: str, run: Step, usage: str) -> None:
     """`run` has written its `scores.csv`. `usage` is Markdown; the rest is plain text."""
-    scores = csv.DictReader(stored_lines(run.folder / "scores.csv"))
+    scores = score_rows(run)
     version = installed_versions().get("lorelab", "")
     sections = [
         f"# {plain(title)}",
@@ -39,7 +40,8 @@ def data_rows(run: Step) -> list[list[str]]:
     while ahead:
         step = ahead.pop()
         sources |= {source.name: source for source in step.sources_read}
-        models += [step.settings()["name"]] if step.stage == "download_model" else []
+        if isinstance(step, DownloadModel):
+            models.append(step.name)
         ahead += step.builds_on
     rows = [
         [name, source.dataset.licence or "not stated", source.dataset.citation]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lorelab.data.inspection.describing import UNNAMED, checked, describe_files
-from lorelab.data.readers.languages import matching
+from lorelab.data.readers.languages import named_for
 from lorelab.errors import LorelabError
 from lorelab.experiment.datasets import MEMBER, DataSet, ParallelData, TaskData, parse_location
 from lorelab.experiment.settings import suggest
@@ -99,14 +99,10 @@ def in_order(files: list[str], languages: Sequence[str]) -> list[str]:
     """One file of pairs, or the source's file and then the target's."""
     if len(files) == 1:
         return files
-
-    def side(file: str) -> int:
-        named = (matching(part, list(languages)) for part in re.split(r"[._-]", Path(file).name))
-        return [-1, *(languages.index(found[0]) for found in named if len(found) == 1)][-1]
-
-    if sorted(map(side, files)) != [0, 1]:
+    by_language = {named_for(Path(file).name, languages): file for file in files}
+    if len(files) != 2 or set(by_language) != set(languages):
         raise LorelabError(
             f"{', '.join(files)}: a split needs one file of pairs, or two whose names end in "
             f"{languages[0]} and {languages[1]}. Rename them, or move the others away."
         )
-    return sorted(files, key=side)
+    return [by_language[language] for language in languages]

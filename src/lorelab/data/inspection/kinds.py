@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import islice
 
 from lorelab.data.readers.columns import MAX_TITLE_ROWS, Column, flat
@@ -57,9 +56,10 @@ def first_rows(source: Source, reading: Data) -> Rows:
     """Of a table; or of JSON objects, under a row of their keys."""
     form = format_of(source, reading, "table")
     if form != "json":
-        rows = read_delimited(source, reading, Counter())
         if form == "xlsx":
             rows = read_workbook(source, reading.sheet, lambda c: bool(_by_names([c])), Counter())
+        else:
+            rows = read_delimited(source, reading, Counter())
         return [cells for _, cells in islice(rows, HEAD)]
     records = [flat(record) for _, record in islice(read_objects(source, reading, Counter()), HEAD)]
     keys = list(dict.fromkeys(key for record in records for key in record))
@@ -134,14 +134,14 @@ def _are_span_tags(rows: Rows, column: int) -> bool:
 def _a_word_a_row(rows: Rows) -> bool:
     """Rows of a few single words, and a column of tags: of entities, or recurring in sentences."""
     filled = [cells for cells in rows if cells and not cells[0].startswith("#")]
-    with suppress(IndexError):
-        width, count = Counter(map(len, filled)).most_common(1)[0]
-        regular = [cells for cells in filled if len(cells) == width]
-        if width > 1 and count > 0.7 * len(filled):
-            if sum(" " in cell for cells in regular for cell in cells) > 0.1 * count:
-                return False
-            columns = list(zip(*regular[1:], strict=True))[1:]
-            spans = any(all(map(SPAN_TAG.fullmatch, column)) for column in columns)
-            recurring = any(3 * len(set(column)) < count for column in columns)
-            return spans or (recurring and [] in rows[:-1] and rows.count([]) < count / 2)
-    return False
+    if not filled:
+        return False
+    width, count = Counter(map(len, filled)).most_common(1)[0]
+    regular = [cells for cells in filled if len(cells) == width]
+    spaced = sum(" " in cell for cells in regular for cell in cells)
+    if width == 1 or count <= 0.7 * len(filled) or spaced > 0.1 * count:
+        return False
+    columns = list(zip(*regular[1:], strict=True))[1:]
+    spans = any(all(map(SPAN_TAG.fullmatch, column)) for column in columns)
+    recurring = any(3 * len(set(column)) < count for column in columns)
+    return spans or (recurring and [] in rows[:-1] and rows.count([]) < count / 2)

@@ -1,6 +1,7 @@
 """Recognising a language by its codes and names."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 FILLER = "text|sentences?|source|target|src|tgt|translation"
@@ -18,6 +19,14 @@ def matching(language: str, codes: list[str]) -> list[str]:
     """The codes that mean `language`: its exact spelling if that is there, else its variants."""
     exact = [code for code in codes if _spelling(code) == _spelling(language)]
     return exact or [code for code in codes if base_code(code) == base_code(language)]
+
+
+def named_for(file_name: str, languages: Sequence[str]) -> str | None:
+    """The last of the languages that stands in a file's name: `ga` for `dev.en-ga.ga.gz`."""
+    for part in reversed(re.split(r"[._-]", file_name)):
+        if len(found := matching(part, list(languages))) == 1:
+            return found[0]
+    return None
 
 
 def _spelling(code: str) -> str:

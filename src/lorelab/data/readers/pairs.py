@@ -9,7 +9,7 @@ from lorelab.data.readers.cleaning import clean_counted
 from lorelab.data.readers.columns import Column, key, read_columns
 from lorelab.data.readers.formats import format_of
 from lorelab.data.readers.gettext import read_gettext
-from lorelab.data.readers.languages import FILLER, codes_and_names, matching
+from lorelab.data.readers.languages import FILLER, codes_and_names, named_for
 from lorelab.data.readers.lines import read_lines
 from lorelab.data.readers.markup import read_sgml, read_xml
 from lorelab.data.readers.objects import as_text
@@ -75,19 +75,11 @@ def _check_sides(left: Source, right: Source, dataset: ParallelData) -> None:
     if left == right:
         raise left.fault(None, "is given for both languages. Name each language's own file.")
     source, target = dataset.languages
-    if (_named_for(left, dataset), _named_for(right, dataset)) == (target, source):
+    if [named_for(each.name, dataset.languages) for each in (left, right)] == [target, source]:
         raise LorelabError(
             f"{left} and {right} are named for {target} and {source}, but languages is "
             f"[{source}, {target}]. List the files in the order of languages."
         )
-
-
-def _named_for(source: Source, dataset: ParallelData) -> str | None:
-    """The last of the two languages that stands in a file's name: `ga` for `dev.en-ga.ga.gz`."""
-    for part in reversed(re.split(r"[._-]", source.name)):
-        if len(found := matching(part, list(dataset.languages))) == 1:
-            return found[0]
-    return None
 
 
 def _segments(
