@@ -3,7 +3,7 @@ CORES ?= 2
 INSTALLED := .venv/installed
 RUN := PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: setup demo test test-slow test-wheel test-flair fuzz lint reference bench
+.PHONY: setup demo test test-slow test-wheel test-paper test-whole-paper test-flair test-comet fuzz lint reference bench
 
 setup: $(INSTALLED)
 
@@ -28,6 +28,15 @@ test-wheel: $(INSTALLED)
 
 test-flair: $(INSTALLED)
 	$(RUN) pytest -m flair
+
+test-comet: $(INSTALLED)
+	$(RUN) pytest -m comet
+
+test-paper: $(INSTALLED)
+	$(RUN) pytest -m paper
+
+test-whole-paper: $(INSTALLED)
+	$(RUN) pytest -m whole_paper
 
 fuzz: $(INSTALLED)
 	cd tests && $(RUN) python -m data.fuzz 120

@@ -5,45 +5,45 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/download.smk"
 include: "workflow/rules/translation.smk"
 include: "workflow/rules/encoder.smk"
-include: "workflow/rules/flair.smk"
+include: "workflow/rules/environments.smk"
 include: "workflow/rules/report.smk"
 
 
 rule report:
     default_target: True
     input:
-        outputs([plan.page, *plan.translation, *plan.encoder]),
+        outputs("report"),
 
 
 rule download:
     input:
-        outputs(plan.downloads),
-        [FLAIR_PYTHON] if plan.of_stage("flair_task") else [],
+        outputs("download"),
+        [python_of(tool) for tool in TOOLS],
 
 
 rule translation:
     input:
-        outputs(plan.translation),
+        outputs("translation"),
 
 
 rule encoder:
     input:
-        outputs(plan.encoder),
+        outputs("encoder"),
 
 
 rule models:
     input:
-        outputs(plan.of_stage("translation_evaluate") + plan.of_stage("encoder_best")),
+        outputs("models"),
 
 
 rule tables:
     input:
-        outputs(plan.of_stage("table")),
+        outputs("tables"),
 
 
 rule figures:
     input:
-        outputs(plan.of_stage("figure")),
+        outputs("figures"),
 
 
 onsuccess:

@@ -1,4 +1,5 @@
-"""Write `docs/config.md` and `config/schema.json` from the config models: `make reference`."""
+"""`make reference`: write `docs/config.md` and `config/schema.json` from the config models, and
+the protocols of the published numbers from `config/paper.yaml`."""
 
 import json
 from collections.abc import Iterator
@@ -10,7 +11,9 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema
 
-from lorelab.experiment.config import Config
+from lorelab.analysis.published import list_protocols
+from lorelab.experiment.config import Config, load_config
+from lorelab.experiment.plan import Plan
 
 ROOT = Path(__file__).parents[1]
 WORDS = {int: "whole number", float: "number", str: "text", bool: "true or false", NoneType: "null"}
@@ -97,7 +100,12 @@ def reference() -> str:
 
 def generated() -> dict[Path, str]:
     schema = json.dumps(Config.model_json_schema(schema_generator=Schema), indent=1)
-    return {ROOT / "docs/config.md": reference(), ROOT / "config/schema.json": schema + "\n"}
+    protocols = list_protocols(Plan(load_config([ROOT / "config/paper.yaml"])).all_steps)
+    return {
+        ROOT / "docs/config.md": reference(),
+        ROOT / "config/schema.json": schema + "\n",
+        ROOT / "src/lorelab/analysis/published/protocols.json": json.dumps(protocols, indent=0),
+    }
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import subprocess
 import time
 from pathlib import Path
 
-import pytest
+from programs import lack
 
 PROGRAMS = ("slurmctld", "slurmd", "sbatch", "munged", "mungekey", "unshare", "nsenter", "ip")
 SETTINGS = """
@@ -42,8 +42,7 @@ def require(*programs):
     """These tests make namespaces, which takes root. CI must not skip them."""
     missing = [program for program in programs if not shutil.which(program)]
     if missing or os.geteuid():
-        reason = f"needs {', '.join(missing) or 'root'}; see docs/cluster.md"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+        lack(f"needs {', '.join(missing) or 'root'}; see docs/cluster.md")
 
 
 def wait_for(condition, seconds=300):

@@ -72,7 +72,9 @@ def test_wrong_settings_are_refused(settings):
 def test_catalogue_entries_are_pinned_and_credited(name):
     dataset = catalogue()[name]
     assert dataset.licence and dataset.citation
-    assert {path.name for _, path in dataset.paths()} == set(dataset.files)
+    assert dataset.access or {path.name for _, path in dataset.paths()} == set(dataset.files)
     for file in dataset.files.values():
-        assert file.sha256 and file.size
-        assert file.wheel or re.search("/[0-9a-f]{40}/", file.url)
+        # For these no checksum is published; the first download's is enforced.
+        unknown = re.search("/(cc-100|preprocess_raw.*|training-monolingual.*)/", file.url or "")
+        assert (file.sha256 and file.size) or file.git_blob or unknown
+        assert "githubusercontent" not in (file.url or "") or re.search("/[0-9a-f]{40}/", file.url)

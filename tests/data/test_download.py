@@ -25,10 +25,14 @@ class Handler(BaseHTTPRequestHandler):
         ranges.append(self.headers["Range"])
         if isinstance(reply, int):
             return self.send_error(reply)
-        start = int(ranges[-1][6:-1]) if ranges[-1] and self.server.resumes else 0
+        tag = self.server.tags[min(len(ranges), len(self.server.tags)) - 1]
+        resumes = self.server.resumes and self.headers["If-Range"] in (None, tag)
+        start = int(ranges[-1][6:-1]) if ranges[-1] and resumes else 0
         body = (DATA if reply == "cut" else reply)[start:]
         self.send_response(206 if start else 200)
         self.send_header("Content-Length", str(len(body)))
+        if tag:
+            self.send_header("ETag", tag)
         self.end_headers()
         self.wfile.write(body[: len(body) // 2] if reply == "cut" else body)
 
@@ -47,6 +51,7 @@ def isolated(monkeypatch):
 def server():
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.replies, server.ranges, server.resumes = [DATA], [], True
+        server.tags = [None]
         server.url = f"http://127.0.0.1:{server.server_port}/a"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -80,6 +85,32 @@ def test_interruptions_are_retried_and_resumed(server, folder, resumes):
     server.replies, server.resumes = [503, "cut", DATA], resumes
     assert fetch(folder, url=server.url, sha256=SHA) == SHA
     assert server.ranges[:2] == [None, None] and server.ranges[2]
+
+
+@pytest.mark.parametrize(
+    ("tags", "resumed", "second"),
+    [(['"a"'], True, DATA), (['"a"', '"b"'], True, DATA.upper()), (['W/"a"'], False, DATA.upper())],
+    ids=["unchanged", "changed", "weak tag"],
+)
+def test_without_a_checksum_only_the_same_version_resumes(server, folder, tags, resumed, second):
+    server.replies, server.tags = ["cut", second], tags
+    assert fetch(folder, url=server.url) == hashlib.sha256(second).hexdigest()
+    assert bool(server.ranges[1]) == resumed
+
+
+def test_a_later_command_resumes_too(server, folder):
+    server.replies, server.tags = ["cut", 503, 503, DATA], ['"a"']
+    with pytest.raises(LorelabError, match="503"):
+        fetch(folder, url=server.url)
+    assert fetch(folder, url=server.url) == SHA
+    assert server.ranges[-1] == f"bytes={len(DATA) // 2}-"
+
+
+def test_a_git_blob_serves_as_a_checksum(server, folder):
+    server.replies, blob = [b"hello\n"], "ce013625030ba8dba906f756967f9e9ca394464a"
+    with pytest.raises(LorelabError, match=f"its git blob is {blob}"):
+        fetch(folder, url=server.url, git_blob="0" * 40)
+    assert fetch(folder, url=server.url, git_blob=blob)
 
 
 def test_a_stale_piece_is_thrown_away(server, folder):

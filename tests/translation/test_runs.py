@@ -39,10 +39,12 @@ def test_scores_equal_those_of_the_sacrebleu_command(learned, split):
     files = [step.folder / f"{split}.ref", "-i", step.folder / f"{split}.hyp"]
     command = [sys.executable, "-m", "sacrebleu", *files, "-m", "bleu", "chrf", "-w", "8"]
     bleu, chrf = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    ours = read_scores([step]).query("split == @split")
+    ours = [row for row in read_scores([step]) if row["split"] == split]
     assert 0 < bleu["score"] < 100
-    assert [*map(float, ours["value"])] == pytest.approx([bleu["score"], chrf["score"] / 100])
-    assert list(ours["signature"]) == [bleu["signature"], chrf["signature"]]
+    assert [float(row["value"]) for row in ours] == pytest.approx(
+        [bleu["score"], chrf["score"] / 100]
+    )
+    assert [row["signature"] for row in ours] == [bleu["signature"], chrf["signature"]]
 
 
 def test_one_line_comes_out_for_each_line_in(learned, caplog):

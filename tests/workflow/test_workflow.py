@@ -8,6 +8,7 @@ import sys
 
 import pytest
 import yaml
+from programs import require
 from toy import ENCODER, ROOT, TRANSLATION, write_data
 
 from lorelab.experiment.config import merged
@@ -16,9 +17,9 @@ CONFIG = merged(merged(TRANSLATION, ENCODER), {"encoder": {"xx": {"baselines": [
 SUMMARIES = {"scores_file", "table", "figure", "page", "report", "total"}
 
 
-def snakemake(folder, *arguments, change=None, status=0):
+def snakemake(folder, *arguments, change=None, status=0, home=ROOT):
     (folder / "toy.yaml").write_text(yaml.dump(merged(CONFIG, change or {})))
-    options = ["--snakefile", ROOT / "Snakefile", "--cores", "2", "--configfile", "toy.yaml"]
+    options = ["--snakefile", home / "Snakefile", "--cores", "2", "--configfile", "toy.yaml"]
     return output_of(folder, [sys.executable, "-m", "snakemake", *arguments, *options], status)
 
 
@@ -65,7 +66,7 @@ def test_the_results_are_where_the_docs_say(finished):
         "encoder/xx/3k/toy/tasks/step0/nerc/seed1/test.predictions.jsonl",
         "encoder/xx/baselines/majority/nerc/seed1/scores.csv",
         "tables/translation_bleu.tex",
-        "figures/encoder_loss_by_flops.pdf",
+        "figures/encoder_loss_by_flops_xx.pdf",
     ):
         assert (results / path).stat().st_size > 0
     assert len(rows_of(results / "translation/scores.csv")) == 3 * 2 * 2
@@ -90,7 +91,7 @@ def test_each_table_cell_is_its_runs_score(finished):
         r["value"] for r in rows_of(results / "translation/scores.csv") if r["metric"] == "chrf"
     ]
     table = rows_of(results / "tables/translation_chrf.csv")
-    assert [row[f"toy {split}"] for row in table for split in ("valid", "test")] == chrf
+    assert [row[f"toy, {split}"] for row in table for split in ("valid", "test")] == chrf
 
 
 def test_a_second_run_has_nothing_to_do(finished):
@@ -117,12 +118,45 @@ def test_a_changed_setting_replaces_the_old_result(copy):
 
 
 def test_deleted_tables_return_without_weights(copy):
-    table = copy / "results/toy/tables/translation_bleu.md"
-    before = table.read_text()
-    for path in [table, *copy.glob("results/**/*.safetensors")]:
+    before = {path: path.read_text() for path in copy.glob("results/toy/tables/*")}
+    large = [path for end in ("safetensors", "bin") for path in copy.glob(f"results/**/*.{end}")]
+    for path in [*before, *large]:
         path.unlink()
     assert work_in(snakemake(copy, "tables")) == {"tables": 1}
-    assert table.read_text() == before
+    assert {path: path.read_text() for path in before} == before
+
+
+def test_a_run_or_a_table_by_its_path_runs_only_what_it_needs(project):
+    prepared = {"translation_data": 1, "translation_vocabulary": 1}
+    run = "results/toy/translation/toy/runs/scratch/seed1/scores.csv"
+    expected = prepared | {"translation_train": 1, "translation_evaluate": 1}
+    assert work_in(snakemake(project, run, "-n")) == expected
+    table = "results/toy/tables/translation_corpora_toy.tex"
+    expected = prepared | {"translation_corpus": 1, "translation_statistics": 1}
+    assert work_in(snakemake(project, table, "-n")) == expected
+
+
+def test_an_upgrade_of_every_source_file_retrains_nothing(copy, tmp_path, monkeypatch):
+    upgraded = tmp_path / "upgraded"
+    for part in ("src", "workflow", "profiles", "envs"):
+        shutil.copytree(ROOT / part, upgraded / part)
+    shutil.copy(ROOT / "Snakefile", upgraded)
+    for path in [*upgraded.rglob("*.py"), *upgraded.rglob("*.smk")]:
+        path.write_text(path.read_text() + "# changed\n")
+    monkeypatch.setenv("PYTHONPATH", str(upgraded / "src"))
+    output = snakemake(copy, "-n", home=upgraded)
+    assert work_in(output) == {}
+    assert "rule table:" in output
+
+
+def test_the_report_keeps_users_text_as_text(copy):
+    credit = {"data": {"news": {"citation": "<script>alert(1)</script> & 100%"}}}
+    assert work_in(snakemake(copy, change=credit)) == {}
+    page = (copy / "results/toy/report.html").read_text()
+    assert "<script" not in page
+    assert "<td>&lt;script&gt;alert(1)" in page
+    assert r"\&amp; 100\%}" in page
+    assert page.index("The best pre-training, zipf.mass") < page.index("<table")
 
 
 def test_the_report_command_marks_what_is_missing(copy):
@@ -145,7 +179,7 @@ def test_a_bad_config_gets_one_line_and_no_job(project):
 
 @pytest.mark.flair
 def test_flair_learns_a_tagging_and_a_classification_task(project):
-    assert shutil.which("conda"), "this test needs conda on PATH"
+    require("conda")
     flair = {
         "characters": {"hidden": 32, "sequence_length": 20, "batch_size": 10, "epochs": 3},
         "tasks": {

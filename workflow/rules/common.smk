@@ -13,7 +13,7 @@ from lorelab.experiment.controller import take_control, wait_for_jobs
 from lorelab.experiment.dag import Dag, one_of, outdated_notice, python_for_shell
 from lorelab.experiment.due import is_finished
 from lorelab.experiment.leaks import leak_notices
-from lorelab.experiment.plan import Plan
+from lorelab.experiment.plan import Plan, outputs_of
 from lorelab.report.closing import closing_words
 
 try:
@@ -21,20 +21,20 @@ try:
     config_files = list(workflow.overwrite_configfiles or [DEFAULT_CONFIG])
     plan = Plan(load_config(config_files, workflow.config_settings.config))
     if workflow.is_main_process:
-        for notice in filter(None, [outdated_notice(plan), *leak_notices(plan.steps)]):
+        for notice in filter(None, [*plan.notices, outdated_notice(plan), *leak_notices(plan.steps)]):
             logger.warning(notice)
 except LorelabError as error:
     sys.exit(f"lorelab: {error}")
 
-# Only Flair needs conda, so the profile cannot ask for it: without conda even `-n` would fail.
-if plan.of_stage("flair_task") and shutil.which("conda"):
+# Few configs need conda, so the profile cannot ask for it: without conda even `-n` would fail.
+TOOLS = sorted({step.tool for step in plan.steps if step.tool})
+if TOOLS and shutil.which("conda"):
     workflow.deployment_settings.deployment_method |= {DeploymentMethod.CONDA}
 
 sys.executable = python_for_shell()
 LOCKS = []
 ROOT = plan.root
-FLAIR_PYTHON = f"{ROOT}/records/flair_python.txt"
-FLAIR_SCRIPTS = f"{workflow.basedir}/workflow/external/flair"
+LOCATE = f"{workflow.basedir}/workflow/external/locate.py"
 STEPS = {str(step.folder): step for step in plan.steps}
 
 
@@ -67,12 +67,13 @@ def get_step(wildcards):
 
 
 def get_inputs(wildcards):
-    return get_dag().inputs(get_step(wildcards))
+    step = get_step(wildcards)
+    inputs = get_dag().inputs(step)
+    return [python_of(step.tool), *inputs] if inputs and step.tool else inputs
 
 
-def get_flair_inputs(wildcards):
-    inputs = get_inputs(wildcards)
-    return [FLAIR_PYTHON, *inputs] if inputs else []
+def python_of(tool):
+    return f"{ROOT}/records/environments/{tool}.txt"
 
 
 def get_summary(stage):
@@ -100,5 +101,5 @@ def names(stage):
     return one_of(step.name for step in plan.of_stage(stage))
 
 
-def outputs(steps):
-    return [str(path) for step in steps for path in (step.record, *step.results())]
+def outputs(target):
+    return [path for step in plan.targets[target] for path in outputs_of(step)]

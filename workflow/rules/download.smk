@@ -31,3 +31,19 @@ rule download_model:
         step=get_step,
     script:
         "../scripts/download_model.py"
+
+
+rule download_comet:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("download_comet"),
+    localrule: True
+    params:
+        step=get_step,
+    script:
+        "../scripts/download_comet.py"

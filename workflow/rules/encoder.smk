@@ -190,3 +190,38 @@ rule encoder_majority:
         step=get_step,
     script:
         "../scripts/encoder_majority.py"
+
+
+rule flair_characters:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("flair_characters"),
+    threads: get_training_threads
+    params:
+        step=get_step,
+        python=python_of("flair"),
+    script:
+        "../scripts/flair_characters.py"
+
+
+rule flair_task:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+        scores="{folder}/scores.csv",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("flair_task"),
+    threads: get_training_threads
+    params:
+        step=get_step,
+        python=python_of("flair"),
+    script:
+        "../scripts/flair_task.py"

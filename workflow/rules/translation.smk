@@ -114,3 +114,36 @@ rule translation_copy:
         step=get_step,
     script:
         "../scripts/translation_copy.py"
+
+
+rule translation_statistics:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("translation_statistics"),
+    params:
+        step=get_step,
+    script:
+        "../scripts/translation_statistics.py"
+
+
+rule comet_score:
+    input:
+        get_inputs,
+    output:
+        record="{folder}/run.json",
+        scores="{folder}/scores.csv",
+    log:
+        "{folder}/job.log",
+    wildcard_constraints:
+        folder=folders("comet_score"),
+    threads: get_training_threads
+    params:
+        step=get_step,
+        python=python_of("comet"),
+    script:
+        "../scripts/comet_score.py"

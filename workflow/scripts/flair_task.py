@@ -1,9 +1,8 @@
 from functools import partial
-from pathlib import Path
 
-from lorelab.encoder.flair import FlairScripts, train_task
+from lorelab.encoder.flair import train_task
 from lorelab.experiment.job import run_job
+from lorelab.training.external import Environment
 
-python = Path(Path(snakemake.params.python).read_text(encoding="utf-8"))
-scripts = FlairScripts(python, Path(snakemake.params.scripts))
-run_job(snakemake.params.step, partial(train_task, scripts=scripts))
+flair = Environment.noted_in(snakemake.params.python)
+run_job(snakemake.params.step, partial(train_task, flair=flair))

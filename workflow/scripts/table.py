@@ -1,4 +1,4 @@
 from lorelab.experiment.job import run_job
-from lorelab.report.summaries import write_table
+from lorelab.report.tables import write_table
 
 run_job(snakemake.params.step, write_table)

@@ -22,6 +22,10 @@ def count_parameters(shape: BertShape, vocabulary_size: int, positions: int) -> 
     return Parameters(non_embedding + embeddings, non_embedding)
 
 
+def non_embedding(shape: BertShape) -> int:
+    return count_parameters(shape, 0, 0).non_embedding
+
+
 def training_flops(parameters: int, training: BertTraining, updates: int) -> int:
     """6NT, where T counts every position of every batch, padding included."""
     return 6 * parameters * updates * training.batch_size * training.length

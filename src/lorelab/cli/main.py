@@ -22,6 +22,7 @@ from lorelab.experiment.plan import Plan
 from lorelab.starter.sizing import Size
 
 LINES_AT_ONCE = 5000
+GPU_TFLOPS = 50
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 ConfigFile = Annotated[Path, typer.Option(help="The experiment's config.")]
 Values = list[str] | None
@@ -91,6 +92,33 @@ def inspect(
         print(json.dumps(summary, ensure_ascii=False) if as_json else in_words(summary))
 
 
+@app.command()
+def plan(
+    target: Annotated[str, typer.Argument(help="A target's name, or a result's path.")] = "report",
+    configfile: ConfigFile = DEFAULT_CONFIG,
+    tflops: Annotated[
+        float | None, typer.Option(min=1e-6, help=f"The rate to assume; by default {GPU_TFLOPS}.")
+    ] = None,
+    measure: Annotated[bool, typer.Option("--measure", help="Time each model here.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the numbers as JSON.")] = False,
+) -> None:
+    """Count a target's runs, and estimate their FLOPs, hours and disk."""
+    from lorelab.cli.plan import estimate, in_words
+
+    if measure and tflops:
+        raise LorelabError("Give --measure or --tflops, not both.")
+    planned, stated = Plan(load_config([configfile])), tflops or GPU_TFLOPS
+    if measure:
+        from lorelab.cli.measure import measured_rate
+
+        found = estimate(planned, target, measured_rate)
+        found["rate"] = "at the rates measured on this machine, one run at a time"
+    else:
+        found = estimate(planned, target, lambda _: stated * 1e12)
+        found["rate"] = f"at an assumed {stated:g} TFLOP/s (see --tflops and --measure)"
+    print(json.dumps(found) if as_json else in_words(found))
+
+
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def run(context: typer.Context) -> None:
     """Run the workflow, or go on with it. All arguments are passed on to Snakemake."""
@@ -111,16 +139,17 @@ def report(configfile: ConfigFile = DEFAULT_CONFIG) -> None:
     """Print the tables of whatever has finished, the best models, and the path of the report."""
     from lorelab.report.closing import closing_words
     from lorelab.report.page import write_page
-    from lorelab.report.summaries import table_of
+    from lorelab.report.plain_forms import as_markdown
+    from lorelab.report.tables import table_of
 
-    plan = Plan(load_config([configfile]))
-    if not is_finished(plan.page):
+    planned = Plan(load_config([configfile]))
+    if not is_finished(planned.page):
         # Without a record, the workflow replaces this page when all runs have finished.
-        plan.page.record.unlink(missing_ok=True)
-        write_page(plan.page)
-    for table in plan.tables:
-        typer.echo(table_of(table).markdown())
-    typer.echo(closing_words(plan))
+        planned.page.record.unlink(missing_ok=True)
+        write_page(planned.page)
+    for table in planned.tables:
+        typer.echo(as_markdown(table_of(table)))
+    typer.echo(closing_words(planned))
 
 
 @app.command()

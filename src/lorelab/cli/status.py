@@ -47,7 +47,7 @@ def describe(plan: Plan) -> str:
         ending = "The workflow is running."
     else:
         ending = "The workflow is not running. `lorelab run` goes on from here."
-    return "\n".join([*lines, "", ending])
+    return "\n".join([*lines, "", *plan.notices, ending])
 
 
 def standing_of(step: Step, queue: list[QueuedJob]) -> Standing:

@@ -1,5 +1,6 @@
 """Fetching a data set's files: from a mirror folder, a web address or a Python wheel."""
 
+import hashlib
 import os
 import shutil
 import subprocess
@@ -83,9 +84,10 @@ def _obtain(target: Path, file: Download, expected: str | None, remedy: str) -> 
         _fetch(file, partial, expected)
         found = _verify(partial, target.name, file, expected)
     except Failed as fault:
-        # What an interruption left is resumed next time, if a checksum can vouch for the whole.
-        if not (expected and isinstance(fault, Interrupted | Unreachable)):
-            partial.unlink(missing_ok=True)
+        # What an interruption left is resumed next time, if something can vouch for the whole.
+        resumable = expected or _version_note(partial).exists()
+        if not (resumable and isinstance(fault, Interrupted | Unreachable)):
+            _discard(partial)
         faults.append(f"the download {fault}")
         raise LorelabError(
             f"Cannot get {target.name} of {target.parent.name}: {'; '.join(faults)}. "
@@ -93,7 +95,18 @@ def _obtain(target: Path, file: Download, expected: str | None, remedy: str) -> 
             f"or at DIR/{target.parent.name}/{target.name} with LORELAB_MIRROR=DIR.{remedy}"
         ) from None
     partial.replace(target)
+    _discard(partial)
     return found
+
+
+def _version_note(partial: Path) -> Path:
+    """Holds the address and the server's version of the file of which `partial` is the start."""
+    return partial.with_suffix(".version")
+
+
+def _discard(partial: Path) -> None:
+    partial.unlink(missing_ok=True)
+    _version_note(partial).unlink(missing_ok=True)
 
 
 def _local_copies(target: Path, file: Download, expected: str | None) -> Iterator[Path]:
@@ -131,19 +144,29 @@ def _verify(path: Path, name: str, file: Download, expected: str | None) -> str:
         raise Failed(f"is cut short, at {size:,} of {file.size:,} bytes")
     if expected:
         raise Failed(f"is corrupt or has changed: its sha256 is {found}, not {expected}")
+    if file.git_blob and (blob := _git_blob(path)) != file.git_blob:
+        raise Failed(f"is corrupt or has changed: its git blob is {blob}, not {file.git_blob}")
     return found
+
+
+def _git_blob(path: Path) -> str:
+    start = hashlib.sha1(b"blob %d\0" % path.stat().st_size, usedforsecurity=False)
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: start).hexdigest()
 
 
 def _fetch(file: Download, partial: Path, expected: str | None) -> None:
     if file.wheel:
         return _fetch_wheel(file.wheel, partial)
     for attempt, pause in enumerate([*PAUSES, None]):
-        if not expected:
-            partial.unlink(missing_ok=True)  # nothing could show that two pieces belong together
+        note = read_json(path) if (path := _version_note(partial)).exists() else {}
+        version = note.get(file.url)
+        if not expected and not version:
+            _discard(partial)  # nothing could show that two pieces belong together
         resumed = partial.exists()
         try:
-            _fetch_url(str(file.url), partial)
-            if resumed and sha256(partial) != expected:
+            _fetch_url(str(file.url), partial, version)
+            if resumed and expected and sha256(partial) != expected:
                 partial.unlink()
                 raise Interrupted("did not fit the piece that was fetched before")
             return
@@ -154,10 +177,11 @@ def _fetch(file: Download, partial: Path, expected: str | None) -> None:
             time.sleep(pause)
 
 
-def _fetch_url(url: str, partial: Path) -> None:
-    """Complete `partial`, from where it ends if the server allows."""
+def _fetch_url(url: str, partial: Path, version: str | None) -> None:
+    """Complete `partial`, from where it ends if the server allows and still has `version`."""
     start = partial.stat().st_size if partial.exists() else 0
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
+    headers |= {"If-Range": version} if start and version else {}
     try:
         response = requests.get(url, headers=headers, stream=True, timeout=TIMEOUT)
     except requests.exceptions.SSLError:
@@ -177,7 +201,20 @@ def _fetch_url(url: str, partial: Path) -> None:
         if status not in (200, 206):
             kind = Interrupted if status in (408, 429) or status >= 500 else Failed
             raise kind(f"was answered with {status} {response.reason}")
+        if status == 200:
+            _discard(partial)
+            if found := _version_of(response):
+                write_json(_version_note(partial), {url: found})
+        elif version and _version_of(response) != version:
+            _discard(partial)
+            raise Interrupted("changed on the server while it was fetched")
         _save(response, partial, start if status == 206 else 0)
+
+
+def _version_of(response: requests.Response) -> str | None:
+    # A weak tag does not promise the same bytes.
+    tag = response.headers.get("ETag", "W/")
+    return response.headers.get("Last-Modified") if tag.startswith("W/") else tag
 
 
 def _save(response: requests.Response, partial: Path, start: int) -> None:

@@ -2,13 +2,8 @@
 a script of `workflow/external/flair/` on them, and scores its predictions like any others.
 """
 
-import os
 import shutil
-import subprocess
 from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 from seqeval.metrics.sequence_labeling import get_entities
 
@@ -20,39 +15,18 @@ from lorelab.experiment.encoder_steps import CharacterModel, FlairTask
 from lorelab.experiment.records import RESUME_FOLDER, Facts, facts_of
 from lorelab.files import (
     link_or_copy,
-    read_json,
     read_json_lines,
     stored_lines,
-    write_json,
     write_lines,
 )
 from lorelab.tokens.store import grouped
-from lorelab.training.device import choose_device
+from lorelab.training.external import Environment
 
 # Flair holds one part of the corpus in memory, and validates after each.
 PART_LINES = 200_000
 
 
-@dataclass(frozen=True)
-class FlairScripts:
-    python: Path
-    folder: Path
-
-    def run(self, script: str, work: Path, job: dict[str, Any], log: Path) -> dict[str, Any]:
-        device = choose_device().type
-        write_json(work / "job.json", job | {"device": device})
-        environment = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}
-        if device == "cpu":
-            environment["CUDA_VISIBLE_DEVICES"] = ""
-        with log.open("w") as output:
-            command = [self.python, self.folder / script, work]
-            ended = subprocess.run(command, stdout=output, stderr=output, env=environment)
-        if ended.returncode:
-            raise LorelabError(f"Flair stopped with status {ended.returncode}. {log} says why.")
-        return read_json(work / "result.json")
-
-
-def train_characters(step: CharacterModel, scripts: FlairScripts) -> Facts:
+def train_characters(step: CharacterModel, flair: Environment) -> Facts:
     if step.shuffle.held_out.stat().st_size < 8 * step.training.batch_size:
         raise LorelabError(
             "The held-out set is too small for Flair's batches. Raise `sampling.held_out_words`, "
@@ -66,12 +40,12 @@ def train_characters(step: CharacterModel, scripts: FlairScripts) -> Facts:
     for name in ("valid.txt", "test.txt"):
         shutil.copyfile(step.shuffle.held_out, work / name)
     job = step.training.model_dump() | {"forward": step.forward, "characters": sorted(characters)}
-    result = scripts.run("characters.py", work, job, step.folder / "flair.log")
+    result = flair.run("characters.py", work, job, step.folder / "flair.log")
     link_or_copy(work / step.weights.name, step.weights)
     return result
 
 
-def train_task(step: FlairTask, scripts: FlairScripts) -> Facts:
+def train_task(step: FlairTask, flair: Environment) -> Facts:
     # Flair would load the best epoch of an earlier attempt, if it found one.
     work = step.folder / RESUME_FOLDER
     shutil.rmtree(work, ignore_errors=True)
@@ -86,7 +60,7 @@ def train_task(step: FlairTask, scripts: FlairScripts) -> Facts:
             for split in SPLITS
         },
     }
-    result = scripts.run("task.py", work, job, step.folder / "flair.log")
+    result = flair.run("task.py", work, job, step.folder / "flair.log")
     return score_predictions(step, result.pop("predictions")) | result
 
 

@@ -452,3 +452,391 @@ finnsentiment-fi:
       url: https://raw.githubusercontent.com/jerbarnes/typology_of_crosslingual/f18142f81265d8be0823c24f6b2f831b1828a80a/data/sentiment/fi/test.csv
       sha256: 58114d131bf8a4cf79daa04241233588c644c9aa7d45b9f7d22388742bc1fca8
       size: 108890
+
+qnli-es:
+  kind: pairs
+  train: train.tsv
+  valid: dev.tsv
+  test: test.tsv
+  header: 0
+  quoted: false
+  text_column: 4
+  text_b_column: 5
+  label_column: 1
+  licence: CC BY-SA 4.0
+  citation: >-
+    Built by Urbizu et al. (2023) from Spanish question answering data, which they name as SQAC in
+    one place and as SQuAD-es in another.
+  # Not the folder qnli_es of the paper's own repository, which holds three-class XNLI.
+  files:
+    train.tsv:
+      url: https://raw.githubusercontent.com/orai-nlp/SpanishGLUE/3fe26653e833fb76661091410a81f382e4c7f28b/tsv/qa-sqac/train.tsv
+      git_blob: 8b7a675c31112eb042c637232d55f39ee47d9c00
+    dev.tsv:
+      url: https://raw.githubusercontent.com/orai-nlp/SpanishGLUE/3fe26653e833fb76661091410a81f382e4c7f28b/tsv/qa-sqac/dev.tsv
+      sha256: 0fbf81c23db2b29218bf44d11b40e8b50157f471dfe9bbe33a42016976c57866
+      size: 1006665
+    test.tsv:
+      url: https://raw.githubusercontent.com/orai-nlp/SpanishGLUE/3fe26653e833fb76661091410a81f382e4c7f28b/tsv/qa-sqac/test.tsv
+      sha256: 1e94c6b6d534f4a9c2a3082bc16dbf403eae2fec4c9ca7fd277b3530d7787a9c
+      size: 1053490
+
+qnli-fi:
+  kind: pairs
+  train: train.tsv
+  valid: dev.tsv
+  test: test.tsv
+  header: 0
+  quoted: false
+  text_column: 4
+  text_b_column: 5
+  label_column: 1
+  licence: CC BY-NC-SA 4.0
+  citation: Built by Urbizu et al. (2023) from TyDi QA (Clark et al. 2020).
+  files:
+    train.tsv:
+      url: https://raw.githubusercontent.com/orai-nlp/low-scaling-laws/bfa448ade37f6873f690d54e6cc52ac931d6ab6e/data/datasets/qnli_fi/train.tsv
+      git_blob: 6f15aa933cd2c5dd0948f4d8629611b60a4ed497
+    dev.tsv:
+      url: https://raw.githubusercontent.com/orai-nlp/low-scaling-laws/bfa448ade37f6873f690d54e6cc52ac931d6ab6e/data/datasets/qnli_fi/dev.tsv
+      sha256: 4c32e507d80263656b9f85c7cbb68b01067d1786a42d6ba14bceca2518fab96a
+      size: 785875
+    test.tsv:
+      url: https://raw.githubusercontent.com/orai-nlp/low-scaling-laws/bfa448ade37f6873f690d54e6cc52ac931d6ab6e/data/datasets/qnli_fi/test.tsv
+      sha256: 2358805cf729efee9b33f0da3ed1ef881db6e69abfc07b1d692291dd7fc2f564
+      size: 1119775
+
+topic-sw:
+  kind: classification
+  train: train.tsv
+  valid: dev.tsv
+  test: test.tsv
+  licence: CC BY-NC-SA 4.0; the articles CC BY 4.0
+  citation: David (2020). Swahili News, Zenodo. As split by Urbizu et al. (2023).
+  files:
+    train.tsv:
+      url: https://raw.githubusercontent.com/orai-nlp/low-scaling-laws/bfa448ade37f6873f690d54e6cc52ac931d6ab6e/data/datasets/topic_sw/train.tsv
+      git_blob: 271339b0d6b8b399112fbc049cb89d5690ac9d1f
+    dev.tsv:
+      url: https://raw.githubusercontent.com/orai-nlp/low-scaling-laws/bfa448ade37f6873f690d54e6cc52ac931d6ab6e/data/datasets/topic_sw/dev.tsv
+      git_blob: 4adaafba7b898c3e4918e986720bd6b7d250a9e4
+    test.tsv:
+      url: https://raw.githubusercontent.com/orai-nlp/low-scaling-laws/bfa448ade37f6873f690d54e6cc52ac931d6ab6e/data/datasets/topic_sw/test.tsv
+      git_blob: 9f3cafe7d3f59bf9b896888f6f6b4aa688cbeff0
+
+# These three need registration.
+
+mldoc-es:
+  kind: classification
+  train: spanish.train.10000
+  valid: spanish.dev
+  test: spanish.test
+  format: table
+  delimiter: tab
+  header: 0
+  quoted: false
+  text_column: 2
+  label_column: 1
+  licence: CC BY-NC 4.0, and NIST's agreement for Reuters RCV2
+  citation: >-
+    Schwenk and Li (2018). A Corpus for Multilingual Document Classification in Eight Languages.
+  access: >-
+    Ask NIST for Reuters RCV2 (http://trec.nist.gov/data/reuters/reuters.html), and build the
+    Spanish files with the indices and the script of https://github.com/facebookresearch/MLDoc.
+    Each line is a label, a tab and the text.
+
+intertass-es:
+  kind: classification
+  train: train.tsv
+  valid: dev.tsv
+  test: test.tsv
+  header: 0
+  text_column: 2
+  label_column: 1
+  licence: The terms of TASS 2020, and Twitter's
+  citation: García-Vega et al. (2020). Overview of TASS 2020. As split by Urbizu et al. (2023).
+  access: >-
+    Register at http://tass.sepln.org/2020/?page_id=74. The paper's split is then the folder
+    tsv/sa-tass of https://github.com/orai-nlp/SpanishGLUE. Each line is a label, a tab and the text.
+
+yle-fi:
+  kind: classification
+  train: yle-train-1000.txt
+  valid: yle-dev.txt
+  test: yle-test.txt
+  format: fasttext
+  licence: The Language Bank of Finland's terms; no redistribution
+  citation: Yle's Finnish news archive 2011-2018, as prepared by Virtanen et al. (2019).
+  access: >-
+    Get ylenews-fi-2011-2018-src.zip from http://urn.fi/urn:nbn:fi:lb-2017070501, and build the 10%
+    version as https://github.com/spyysalo/yle-corpus describes.
+
+# The WMT data of Tamura et al.
+
+wmt14-en-de:
+  kind: parallel
+  languages: [en, de]
+  train:
+    - ["europarl-v7.tgz::training/europarl-v7.de-en.en", "europarl-v7.tgz::training/europarl-v7.de-en.de"]
+    - ["commoncrawl.tgz::commoncrawl.de-en.en", "commoncrawl.tgz::commoncrawl.de-en.de"]
+    - ["nc-v9.tgz::training/news-commentary-v9.de-en.en", "nc-v9.tgz::training/news-commentary-v9.de-en.de"]
+  valid: ["dev.tgz::dev/newstest2013.en", "dev.tgz::dev/newstest2013.de"]
+  test: ["dev.tgz::dev/newstest2016-ende-src.en.sgm", "dev.tgz::dev/newstest2016-ende-ref.de.sgm"]
+  licence: &wmt Free for research, with citation
+  citation: >-
+    Bojar et al. (2014). Findings of the 2014 Workshop on Statistical Machine Translation. Europarl
+    v7, Common Crawl and News Commentary v9, with newstest2013 and newstest2016.
+  files:
+    europarl-v7.tgz:
+      url: http://www.statmt.org/wmt13/training-parallel-europarl-v7.tgz
+      sha256: 0224c7c710c8a063dfd893b0cc0830202d61f4c75c17eb8e31836103d27d96e7
+      size: 657632379
+    commoncrawl.tgz:
+      url: http://www.statmt.org/wmt13/training-parallel-commoncrawl.tgz
+      sha256: c7a74e2ea01ac6c920123108627e35278d4ccb5701e15428ffa34de86fa3a9e5
+      size: 918311367
+    nc-v9.tgz:
+      url: http://www.statmt.org/wmt14/training-parallel-nc-v9.tgz
+      sha256: cb8953f292298e6877ae433c98912b927cb0766b303f4540512ddd286c748485
+      size: 80418416
+    dev.tgz:
+      url: http://data.statmt.org/wmt19/translation-task/dev.tgz
+      sha256: 7a7deccf82ebb05ba508dba5eb21356492224e8f630ec4f992132b029b4b25e7
+      size: 38654961
+
+newscrawl-2007-en:
+  kind: text
+  train: news.2007.en.shuffled.gz
+  documents: none
+  licence: *wmt
+  citation: &crawl News Crawl 2007, as released for WMT14 (Bojar et al. 2014).
+  files:
+    news.2007.en.shuffled.gz:
+      url: http://www.statmt.org/wmt14/training-monolingual-news-crawl/news.2007.en.shuffled.gz
+
+newscrawl-2007-de:
+  kind: text
+  train: news.2007.de.shuffled.gz
+  documents: none
+  licence: *wmt
+  citation: *crawl
+  files:
+    news.2007.de.shuffled.gz:
+      url: http://www.statmt.org/wmt14/training-monolingual-news-crawl/news.2007.de.shuffled.gz
+
+# The corpora and held-out texts of Urbizu et al. Their inner layout is unconfirmed, so documents
+# are looked for, and lines are split in case they are paragraphs.
+
+urbizu-eu:
+  kind: text
+  train: eu_125M.txt.gz
+  lines: paragraphs
+  licence: CC BY-NC-SA 4.0
+  citation: Urbizu et al. (2023). Text from Berria and Wikipedia.
+  files:
+    eu_125M.txt.gz:
+      url: https://storage.googleapis.com/elhuyar/low-scaling-laws/data/preprocess_raw_5-25-125M/eu_125M.txt.gz
+
+urbizu-eu-25m:
+  kind: text
+  train: eu_25M.txt.gz
+  lines: paragraphs
+  licence: CC BY-NC-SA 4.0
+  citation: Urbizu et al. (2023). Text from Berria and Wikipedia.
+  files:
+    eu_25M.txt.gz:
+      url: https://storage.googleapis.com/elhuyar/low-scaling-laws/data/preprocess_raw_5-25-125M/eu_25M.txt.gz
+
+urbizu-eu-5m:
+  kind: text
+  train: eu_5M.txt.gz
+  lines: paragraphs
+  licence: CC BY-NC-SA 4.0
+  citation: Urbizu et al. (2023). Text from Berria and Wikipedia.
+  files:
+    eu_5M.txt.gz:
+      url: https://raw.githubusercontent.com/orai-nlp/low-scaling-laws/bfa448ade37f6873f690d54e6cc52ac931d6ab6e/data/pretrain_corpora/eu_5M.txt.gz
+      git_blob: 0ea653d1277183dcf28bbe7a0cf4a8d75f31367e
+
+urbizu-eu-held-out:
+  kind: text
+  train: mlm_eu.txt
+  lines: paragraphs
+  licence: CC BY-NC-SA 4.0
+  citation: Urbizu et al. (2023). Text from Argia.
+  files:
+    mlm_eu.txt:
+      url: https://raw.githubusercontent.com/orai-nlp/low-scaling-laws/bfa448ade37f6873f690d54e6cc52ac931d6ab6e/data/mlm_test/mlm_eu.txt
+      git_blob: 967f77ba8c6d532df5f0cfbbd76d58cb9d67ec27
+
+urbizu-es:
+  kind: text
+  train: es_125M.txt.gz
+  lines: paragraphs
+  licence: CC BY-NC-SA 4.0
+  citation: Urbizu et al. (2023). Text from El País and Wikipedia.
+  files:
+    es_125M.txt.gz:
+      url: https://storage.googleapis.com/elhuyar/low-scaling-laws/data/preprocess_raw_5-25-125M/es_125M.txt.gz
+
+urbizu-es-25m:
+  kind: text
+  train: es_25M.txt.gz
+  lines: paragraphs
+  licence: CC BY-NC-SA 4.0
+  citation: Urbizu et al. (2023). Text from El País and Wikipedia.
+  files:
+    es_25M.txt.gz:
+      url: https://storage.googleapis.com/elhuyar/low-scaling-laws/data/preprocess_raw_5-25-125M/es_25M.txt.gz
+
+urbizu-es-5m:
+  kind: text
+  train: es_5M.txt.gz
+  lines: paragraphs
+  licence: CC BY-NC-SA 4.0
+  citation: Urbizu et al. (2023). Text from El País and Wikipedia.
+  files:
+    es_5M.txt.gz:
+      url: https://raw.githubusercontent.com/orai-nlp/low-scaling-laws/bfa448ade37f6873f690d54e6cc52ac931d6ab6e/data/pretrain_corpora/es_5M.txt.gz
+      git_blob: 1aa28af00f00b4e3d12ec72e33a74256856d94ab
+
+urbizu-es-held-out:
+  kind: text
+  train: mlm_es.txt
+  lines: paragraphs
+  licence: CC BY-NC-SA 4.0
+  citation: Urbizu et al. (2023). Text from El Mundo.
+  files:
+    mlm_es.txt:
+      url: https://raw.githubusercontent.com/orai-nlp/low-scaling-laws/bfa448ade37f6873f690d54e6cc52ac931d6ab6e/data/mlm_test/mlm_es.txt
+      git_blob: d41f48f99aa1c9d2180f038b1fd3e647692c4023
+
+urbizu-sw:
+  kind: text
+  train: sw_125M.txt.gz
+  lines: paragraphs
+  licence: CC BY-NC-SA 4.0
+  citation: Urbizu et al. (2023). Text from CC-100.
+  files:
+    sw_125M.txt.gz:
+      url: https://storage.googleapis.com/elhuyar/low-scaling-laws/data/preprocess_raw_5-25-125M/sw_125M.txt.gz
+
+urbizu-sw-25m:
+  kind: text
+  train: sw_25M.txt.gz
+  lines: paragraphs
+  licence: CC BY-NC-SA 4.0
+  citation: Urbizu et al. (2023). Text from CC-100.
+  files:
+    sw_25M.txt.gz:
+      url: https://storage.googleapis.com/elhuyar/low-scaling-laws/data/preprocess_raw_5-25-125M/sw_25M.txt.gz
+
+urbizu-sw-5m:
+  kind: text
+  train: sw_5M.txt.gz
+  lines: paragraphs
+  licence: CC BY-NC-SA 4.0
+  citation: Urbizu et al. (2023). Text from CC-100.
+  files:
+    sw_5M.txt.gz:
+      url: https://raw.githubusercontent.com/orai-nlp/low-scaling-laws/bfa448ade37f6873f690d54e6cc52ac931d6ab6e/data/pretrain_corpora/sw_5M.txt.gz
+      git_blob: 11c6813deec940596fd83875a53b2c3d651c83f2
+
+urbizu-sw-held-out:
+  kind: text
+  train: mlm_sw.txt
+  lines: paragraphs
+  licence: CC BY-NC-SA 4.0
+  citation: Urbizu et al. (2023). Text from SwahBERT's corpus.
+  files:
+    mlm_sw.txt:
+      url: https://raw.githubusercontent.com/orai-nlp/low-scaling-laws/bfa448ade37f6873f690d54e6cc52ac931d6ab6e/data/mlm_test/mlm_sw.txt
+      git_blob: 7c44f5fc3a702f96b4da296f82c6dc4ec5d73eac
+
+urbizu-fi:
+  kind: text
+  train: fi_125M.txt.gz
+  lines: paragraphs
+  licence: CC BY-NC-SA 4.0
+  citation: Urbizu et al. (2023). Text from CC-100.
+  files:
+    fi_125M.txt.gz:
+      url: https://storage.googleapis.com/elhuyar/low-scaling-laws/data/preprocess_raw_5-25-125M/fi_125M.txt.gz
+
+urbizu-fi-25m:
+  kind: text
+  train: fi_25M.txt.gz
+  lines: paragraphs
+  licence: CC BY-NC-SA 4.0
+  citation: Urbizu et al. (2023). Text from CC-100.
+  files:
+    fi_25M.txt.gz:
+      url: https://storage.googleapis.com/elhuyar/low-scaling-laws/data/preprocess_raw_5-25-125M/fi_25M.txt.gz
+
+urbizu-fi-5m:
+  kind: text
+  train: fi_5M.txt.gz
+  lines: paragraphs
+  licence: CC BY-NC-SA 4.0
+  citation: Urbizu et al. (2023). Text from CC-100.
+  files:
+    fi_5M.txt.gz:
+      url: https://raw.githubusercontent.com/orai-nlp/low-scaling-laws/bfa448ade37f6873f690d54e6cc52ac931d6ab6e/data/pretrain_corpora/fi_5M.txt.gz
+      git_blob: 97081449bd53ba6fb1a620a03e79bf9b5aef70af
+
+urbizu-fi-held-out:
+  kind: text
+  train: mlm_fi.txt
+  lines: paragraphs
+  licence: CC BY-NC-SA 4.0
+  citation: Urbizu et al. (2023). Text from CC-100.
+  files:
+    mlm_fi.txt:
+      url: https://raw.githubusercontent.com/orai-nlp/low-scaling-laws/bfa448ade37f6873f690d54e6cc52ac931d6ab6e/data/mlm_test/mlm_fi.txt
+      git_blob: c31ddca86bbb63f9310f78f32ad63cb3023fa8c6
+
+# The source of their Swahili and Finnish text. The Spanish and Finnish files have many gigabytes.
+
+cc100-eu:
+  kind: text
+  train: eu.txt.xz
+  documents: blank_lines
+  lines: paragraphs
+  licence: Common Crawl's terms of use
+  citation: CC-100, by Conneau et al. (2020) and Wenzek et al. (2020).
+  files:
+    eu.txt.xz:
+      url: https://data.statmt.org/cc-100/eu.txt.xz
+
+cc100-es:
+  kind: text
+  train: es.txt.xz
+  documents: blank_lines
+  lines: paragraphs
+  licence: Common Crawl's terms of use
+  citation: CC-100, by Conneau et al. (2020) and Wenzek et al. (2020).
+  files:
+    es.txt.xz:
+      url: https://data.statmt.org/cc-100/es.txt.xz
+
+cc100-sw:
+  kind: text
+  train: sw.txt.xz
+  documents: blank_lines
+  lines: paragraphs
+  licence: Common Crawl's terms of use
+  citation: CC-100, by Conneau et al. (2020) and Wenzek et al. (2020).
+  files:
+    sw.txt.xz:
+      url: https://data.statmt.org/cc-100/sw.txt.xz
+
+cc100-fi:
+  kind: text
+  train: fi.txt.xz
+  documents: blank_lines
+  lines: paragraphs
+  licence: Common Crawl's terms of use
+  citation: CC-100, by Conneau et al. (2020) and Wenzek et al. (2020).
+  files:
+    fi.txt.xz:
+      url: https://data.statmt.org/cc-100/fi.txt.xz

@@ -44,6 +44,8 @@ class Config(Settings):
             raise KeyProblem("translation", "there is nothing to run; add it, or `encoder`")
         for name, setting in self.translation.items():
             self.check_data(f"translation.{name}.data", setting.data, ["parallel"])
+            if setting.comet:
+                check_model(f"translation.{name}.comet", setting.comet, "hparams.yaml")
             for corpus_name, corpus in setting.corpora.items():
                 if corpus.text:
                     key = f"translation.{name}.corpora.{corpus_name}.text"
@@ -62,13 +64,7 @@ class Config(Settings):
                 f"{key}.tasks.{name}", task.data, ["tagging", "classification", "pairs"]
             )
         for name, model in language.pretrained_baselines().items():
-            on_hub = not Path(model).is_dir() and re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", model)
-            if not on_hub and not Path(model, "config.json").exists():
-                raise KeyProblem(
-                    f"{key}.baselines.{name}",
-                    f"{model} is neither a Hugging Face name nor a folder with a config.json; "
-                    "correct it",
-                )
+            check_model(f"{key}.baselines.{name}", model, "config.json")
 
     def datasets(self) -> dict[str, DataSet]:
         return catalogue() | self.data
@@ -81,6 +77,14 @@ class Config(Settings):
                 f"no data set of kind {' or '.join(kinds)} is called {name!r}; "
                 f"add it under `data`, or {suggest(name, fitting)}",
             )
+
+
+def check_model(key: str, model: str, marker: str) -> None:
+    on_hub = not Path(model).is_dir() and re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", model)
+    if not on_hub and not Path(model, marker).exists():
+        raise KeyProblem(
+            key, f"{model} is neither a Hugging Face name nor a folder with a {marker}; correct it"
+        )
 
 
 class TextLoader(yaml.BaseLoader):
@@ -118,7 +122,7 @@ def load_config(paths: Sequence[Path], overrides: Mapping[str, Any] | None = Non
     except ValidationError as error:
         raise LorelabError(f"{where}: {explain(error, raw)}") from None
     for name, dataset in config.data.items():
-        for key, path in [] if dataset.files else dataset.paths():
+        for key, path in [] if dataset.files or dataset.access else dataset.paths():
             if not path.exists():
                 raise LorelabError(
                     f"{where}: data.{name}.{key}: {path} does not exist; "

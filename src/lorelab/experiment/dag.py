@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from lorelab.experiment.due import due_steps, is_finished, outdated_steps
-from lorelab.experiment.plan import Plan
+from lorelab.experiment.plan import Plan, outputs_of
 from lorelab.experiment.records import finished_record
 from lorelab.experiment.step import Step, digest
 from lorelab.files import write_lines, write_text
@@ -28,9 +28,7 @@ class Dag:
         """`forced` holds names of rules and paths of outputs."""
         names = {os.path.relpath(name) for name in forced}
         chosen = [
-            step
-            for step in plan.steps
-            if force_all or names & {step.stage, *map(str, [step.record, *step.results()])}
+            step for step in plan.steps if force_all or names & {step.stage, *outputs_of(step)}
         ]
         self.records = {step: finished_record(step) for step in plan.steps}
         self.due = due_steps(plan.steps, chosen)
@@ -75,8 +73,20 @@ def python_for_shell() -> str:
 
 
 def one_of(texts: Iterable[object]) -> str:
-    """A wildcard constraint that matches exactly these texts."""
-    return "|".join(re.escape(str(text)) for text in texts) or "(?!)"
+    """A wildcard constraint that matches exactly these paths. Snakemake reads it again for every
+    job, so folders with the same content share a branch."""
+    below: dict[str, list[str]] = {}
+    for text in texts:
+        folder, _, rest = str(text).partition("/")
+        below.setdefault(re.escape(folder), []).append(rest)
+    branches: dict[str, list[str]] = {}
+    for folder, rests in below.items():
+        ending = f"/{one_of(filter(None, rests))}" if any(rests) else ""
+        branches.setdefault(f"(?:{ending})?" if ending and "" in rests else ending, []).append(
+            folder
+        )
+    choices = (f"(?:{'|'.join(folders)}){ending}" for ending, folders in branches.items())
+    return f"(?:{'|'.join(choices) or '(?!)'})"
 
 
 def outdated_notice(plan: Plan) -> str | None:

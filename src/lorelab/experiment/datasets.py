@@ -86,6 +86,8 @@ class Download(Settings):
     """A Python wheel, as `name==version`. pip fetches it; nothing is installed."""
     sha256: str | None = Field(None, pattern=r"^[0-9a-fA-F]{64}$")
     """Its checksum. Without one, the first download's is recorded and enforced afterwards."""
+    git_blob: str | None = Field(None, pattern=r"^[0-9a-f]{40}$")
+    """What `git hash-object` prints for it, where that is known and its sha256 is not."""
     size: Count | None = None
     """Its size in bytes, which speeds up the search of a large mirror."""
 
@@ -101,6 +103,9 @@ class Data(Settings):
 
     files: dict[str, Download] = Field(default={})
     """Files to download, by name. With these, the paths of the splits are these names."""
+    access: str = ""
+    """For a set that cannot be downloaded: how to get it. Its splits then name files in
+    `results/downloads/<data set>/`. Until they are there, all runs that need it are left out."""
     licence: str = ""
     """The terms of use, for reports and model cards."""
     citation: str = ""
@@ -148,6 +153,8 @@ class Data(Settings):
 
     @model_validator(mode="after")
     def _splits_name_downloads(self) -> Self:
+        if self.files and self.access:
+            raise ValueError("give either files or access")
         for split, path in self.paths() if self.files else []:
             if path.name not in self.files:
                 raise ValueError(f"{split} names {path}, which is not among files; add it there")
@@ -179,9 +186,8 @@ class Data(Settings):
             path, members = parse_location(location)
             return MEMBER.join([FORMATS.get(suffix_of(path.name), "file"), *members])
 
-        settings = self.model_dump(
-            mode="json", exclude_defaults=True, exclude={"files", "licence", "citation", *SPLITS}
-        )
+        beside = {"files", "access", "licence", "citation", *SPLITS}
+        settings = self.model_dump(mode="json", exclude_defaults=True, exclude=beside)
         return settings | {k: _each(v, shape, list) for k, v in self._splits().items()}
 
     def _splits(self) -> dict[str, Any]:

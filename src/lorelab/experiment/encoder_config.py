@@ -207,6 +207,15 @@ class Flair(Settings):
     """Training on the tasks."""
 
 
+class Compared(Settings):
+    model: str
+    """One of `models`."""
+    words: Count
+    """One of `words`."""
+    update: Count | None = None
+    """One of `pretraining.checkpoints`; by default the last update."""
+
+
 def as_mapping(value: Any) -> Any:
     """Read `[a, {b: 1}]` as `{a: null, b: 1}`."""
     if isinstance(value, dict):
@@ -241,6 +250,9 @@ class EncoderSetting(Settings):
     baselines: Annotated[dict[Name, str | None], BeforeValidator(as_mapping)] = {}
     """A list of `untrained` (each model without pre-training), `flair`, `mbert`, and of
     `{name: Hugging Face name or folder}`. The majority class is always scored."""
+    comparisons: dict[Name, list[Compared]] = {}
+    """Lists of checkpoints to set side by side, each list in a table of its name. They are
+    fine-tuned on every task, as the last checkpoints are."""
     flair: Flair = Flair()
     """The `flair` baseline."""
     seeds: Count = 5
@@ -285,6 +297,25 @@ class EncoderSetting(Settings):
         if "mlm" in self.tasks:
             raise KeyProblem("tasks.mlm", "this name is taken; choose another")
         return self
+
+    @model_validator(mode="after")
+    def comparisons_in_grid(self) -> Self:
+        for name, entries in self.comparisons.items():
+            for entry in entries:
+                choices: dict[str, tuple[Any, list[Any]]] = {
+                    "model": (entry.model, list(self.models)),
+                    "words": (entry.words, self.words),
+                    "update": (self.update_of(entry), self.pretraining.kept_updates()),
+                }
+                for key, (value, known) in choices.items():
+                    if value not in known:
+                        remedy = f"choose from {', '.join(map(str, known))}"
+                        problem = f"the grid has no {key} {value}; {remedy}"
+                        raise KeyProblem(f"comparisons.{name}", problem)
+        return self
+
+    def update_of(self, entry: Compared) -> int:
+        return entry.update or self.pretraining.updates
 
     def pretrained_baselines(self) -> dict[str, str]:
         """The Hugging Face name or folder of each baseline that has one."""

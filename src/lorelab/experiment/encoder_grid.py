@@ -29,7 +29,7 @@ from lorelab.experiment.step import Source, Step
 S = TypeVar("S", bound=Step)
 
 
-class Grid:
+class EncoderGrid:
     """`steps` lists each step after those that it builds on."""
 
     def __init__(
@@ -62,6 +62,17 @@ class Grid:
         self.steps.append(step)
         return step
 
+    def of_kind(self, kind: type[S]) -> list[S]:
+        return [step for step in self.steps if isinstance(step, kind)]
+
+    def compared(self, name: str) -> list[Checkpoint]:
+        known = {
+            (each.pretrained.model, each.pretrained.words, each.update): each
+            for each in self.of_kind(Checkpoint)
+        }
+        entries = self.setting.comparisons.get(name, [])
+        return [known[e.model, e.words, self.setting.update_of(e)] for e in entries]
+
     def add_corpora(self, sources: Sources) -> None:
         setting = self.setting
         texts = tuple(sources[name] for name in setting.text)
@@ -89,13 +100,13 @@ class Grid:
 
     def add_overlap(self, texts: tuple[Source[TextData], ...]) -> Exclusions | None:
         remove, overlap = self.setting.sampling.overlap == "remove", None
-        if self.tasks:
+        if tasks := {name: task for name, task in self.tasks.items() if not task.lacks}:
             overlap = self.add(
                 FindOverlap(
                     folder=self.folder / "overlap",
                     sources=texts,
-                    names=tuple(self.tasks),
-                    tasks=tuple(self.tasks.values()),
+                    names=tuple(tasks),
+                    tasks=tuple(tasks.values()),
                     remove=remove,
                 )
             )
@@ -125,6 +136,13 @@ class Grid:
                 self.add_untrained(pretrained, folder / model)
 
     def add_checkpoints(self, pretrained: PretrainBert, folder: Path) -> None:
+        setting, model, words = self.setting, pretrained.model, pretrained.words
+        compared = {
+            setting.update_of(entry)
+            for entries in setting.comparisons.values()
+            for entry in entries
+            if (entry.model, entry.words) == (model, words)
+        }
         for update in pretrained.training.kept_updates():
             checkpoint = self.add(
                 Checkpoint(
@@ -134,8 +152,9 @@ class Grid:
                     update=update,
                 )
             )
-        tasks = folder / "tasks" / f"step{update}"
-        self.add_finetuning(checkpoint, pretrained.model, tasks, pretrained.words, update)
+            if update in compared or update == pretrained.training.updates:
+                tasks = folder / "tasks" / f"step{update}"
+                self.add_finetuning(checkpoint, model, tasks, words, update)
 
     def add_untrained(self, like: PretrainBert, folder: Path) -> None:
         start = Untrained(
@@ -174,7 +193,8 @@ class Grid:
         ]
 
     def add_best(self, task: str, data: SelectExamples) -> None:
-        if runs := tuple(s for s in self.steps if isinstance(s, Finetune) and s.task == task):
+        runs = tuple(run for run in self.of_kind(Finetune) if run.task == task and not run.lacks)
+        if runs:
             starts = tuple(dict.fromkeys(run.start for run in runs))
             self.add(
                 BestModel(folder=self.folder / "best" / task, runs=runs, starts=starts, data=data)

@@ -138,6 +138,12 @@ class PretrainBert(Step):
     def words(self) -> int:
         return self.vocabulary.corpus.words
 
+    def factors(self) -> dict[str, Any]:
+        training = self.training
+        return factors(
+            self.language, "mlm", self.model, self.words, training.updates, training.seed
+        )
+
     def weights(self, update: int) -> Path:
         return self.folder / f"step{update}.safetensors"
 
@@ -167,8 +173,7 @@ class Checkpoint(ModelFolder):
         return [self.folder / "scores.csv"]
 
     def factors(self) -> dict[str, Any]:
-        run = self.pretrained
-        return factors(run.language, "mlm", run.model, run.words, self.update, run.training.seed)
+        return self.pretrained.factors() | {"steps": self.update}
 
 
 @step
@@ -244,6 +249,10 @@ class CharacterModel(Step):
     training: CharacterModels
 
     @property
+    def tool(self) -> str:
+        return "flair"
+
+    @property
     def weights(self) -> Path:
         return self.folder / "best-lm.pt"
 
@@ -256,3 +265,7 @@ class FlairTask(TaskRun):
     stage = "flair_task"
     characters: tuple[CharacterModel, ...]
     training: FlairTraining
+
+    @property
+    def tool(self) -> str:
+        return "flair"

@@ -1,74 +1,72 @@
-"""All steps of an experiment."""
+"""All steps of an experiment, and those that each target asks for."""
 
-from pathlib import Path
+import os
 
+from lorelab.errors import LorelabError
 from lorelab.experiment.config import Config
-from lorelab.experiment.encoder_grid import Grid
-from lorelab.experiment.encoder_steps import Checkpoint, PretrainBert, TaskRun
-from lorelab.experiment.energy import Energy
+from lorelab.experiment.encoder_grid import EncoderGrid
+from lorelab.experiment.encoder_summaries import encoder_summaries
+from lorelab.experiment.settings import suggest
 from lorelab.experiment.sources import RESULTS, Sources
 from lorelab.experiment.step import Step
-from lorelab.experiment.summary_steps import (
-    FigureFiles,
-    Page,
-    ScoresFile,
-    Summary,
-    TableFiles,
-    summary,
-)
-from lorelab.experiment.translation_grid import expand_setting
-from lorelab.experiment.translation_steps import Pretrain, Scored, Train
+from lorelab.experiment.summary_steps import Summaries, Summary, TableFiles
+from lorelab.experiment.translation_grid import TranslationGrid
+from lorelab.experiment.translation_summaries import translation_summaries
 
 
 class Plan:
-    """`steps` lists each step after those that it builds on."""
+    """`steps` lists each step that can run, after those that it builds on. `all_steps` also
+    has those that wait for an absent data set."""
 
     def __init__(self, config: Config) -> None:
         self.root = root = RESULTS / config.name
-        sources = Sources(config)
-        work: list[Step] = []
-        for name, setting in config.translation.items():
-            work += expand_setting(name, setting, root / "translation" / name, sources)
-        for name, language in config.encoder.items():
-            work += Grid(name, language, root / "encoder" / name, sources).steps
-        self.downloads = sources.downloads()
-        self.translation = translation_summaries(work, root)
-        self.encoder = encoder_summaries(work, root, config.energy)
-        self.page = summary(Page, "report", root, [*work, *self.translation, *self.encoder])
+        sources, make = Sources(config), Summaries(root, config.energy)
+        settings = [
+            TranslationGrid(name, setting, root / "translation" / name, sources)
+            for name, setting in config.translation.items()
+        ]
+        languages = [
+            EncoderGrid(name, language, root / "encoder" / name, sources)
+            for name, language in config.encoder.items()
+        ]
+        work = [step for grid in settings for step in grid.steps]
+        work += [step for grid in languages for step in grid.steps]
+        translation = translation_summaries(settings, make)
+        encoder = encoder_summaries(languages, make)
+        self.notices = sources.absent_notices()
+        described = config.model_dump_json(exclude_defaults=True, indent=1)
+        self.page = make.page([*work, *translation, *encoder], described, self.notices)
         self.tables = [step for step in self.page.runs if isinstance(step, TableFiles)]
-        self.steps: list[Step] = [*self.downloads, *self.page.runs, self.page]
+        self.all_steps: list[Step] = [*sources.downloads(), *self.page.runs, self.page]
+        self.steps = [step for step in self.all_steps if not step.lacks]
+        self.targets: dict[str, list[Step]] = {
+            "report": [self.page, *translation, *encoder],
+            "download": sources.downloads(),
+            "translation": [*translation],
+            "encoder": [*encoder],
+            "models": self.of_stage("translation_evaluate") + self.of_stage("encoder_best"),
+            "tables": self.of_stage("table"),
+            "figures": self.of_stage("figure"),
+        }
 
     def of_stage(self, stage: str) -> list[Step]:
         return [step for step in self.steps if step.stage == stage]
 
+    def needed_for(self, target: str) -> list[Step]:
+        """All steps behind a target's name or a path, whether finished, due or left out."""
+        needed = set(self.targets[target] if target in self.targets else self.makers_of(target))
+        for step in reversed(self.all_steps):
+            if step in needed:
+                needed.update(step.runs if isinstance(step, Summary) else step.upstream)
+        return [step for step in self.all_steps if step in needed]
 
-def translation_summaries(work: list[Step], root: Path) -> list[Summary]:
-    scored = [step for step in work if isinstance(step, Scored)]
-    trained = [step for step in work if isinstance(step, Train)]
-    pretrained = [step for step in work if isinstance(step, Pretrain)]
-    summaries = [
-        summary(ScoresFile, "translation", root, scored),
-        summary(TableFiles, "translation_bleu", root, scored),
-        summary(TableFiles, "translation_chrf", root, scored),
-        summary(FigureFiles, "translation_curves", root, trained),
-        summary(FigureFiles, "translation_pretraining_curves", root, pretrained),
-    ]
-    return [each for each in summaries if each.runs]
+    def makers_of(self, path: str) -> list[Step]:
+        makers = {out: step for step in self.all_steps for out in outputs_of(step)}
+        if (wanted := os.path.relpath(path)) not in makers:
+            known = makers if os.sep in wanted else self.targets
+            raise LorelabError(f"No step of this config makes {path}; {suggest(wanted, known)}")
+        return [makers[wanted]]
 
 
-def encoder_summaries(work: list[Step], root: Path, energy: Energy) -> list[Summary]:
-    pretrained = [step for step in work if isinstance(step, PretrainBert)]
-    checkpoints = [step for step in work if isinstance(step, Checkpoint)]
-    last = [step for step in checkpoints if step.update == step.pretrained.training.updates]
-    runs = [step for step in work if isinstance(step, TaskRun)]
-    summaries = [
-        summary(ScoresFile, "encoder", root, [*checkpoints, *runs], energy),
-        summary(TableFiles, "encoder_mlm", root, last),
-        *(
-            summary(TableFiles, f"encoder_task_{task}", root, [r for r in runs if r.task == task])
-            for task in dict.fromkeys(run.task for run in runs)
-        ),
-        summary(TableFiles, "encoder_compute", root, pretrained, energy),
-        summary(FigureFiles, "encoder_loss_by_flops", root, pretrained),
-    ]
-    return [each for each in summaries if each.runs]
+def outputs_of(step: Step) -> list[str]:
+    return [str(path) for path in (step.record, *step.results())]

@@ -23,7 +23,7 @@ def suggest(wrong: str, known: Iterable[str]) -> str:
     known = sorted(known)
     if close := difflib.get_close_matches(wrong, known, n=1):
         return f"did you mean {close[0]}?"
-    return f"choose from {', '.join(known)}" if known else "there is none to choose from"
+    return f"choose from {', '.join(known[:40])}" if known else "there is none to choose from"
 
 
 class Settings(BaseModel):

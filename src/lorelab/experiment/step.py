@@ -47,6 +47,11 @@ class Step:
         return []
 
     @property
+    def tool(self) -> str | None:
+        """The environment of `envs/` that does the work, unless lorelab's own does."""
+        return None
+
+    @property
     def record(self) -> Path:
         return self.folder / "run.json"
 
@@ -69,6 +74,12 @@ class Step:
     def builds_on(self) -> list["Step"]:
         consulted = [getattr(self, name) for name in self.consults]
         return [earlier for earlier in self.upstream if earlier not in consulted]
+
+    @cached_property
+    def lacks(self) -> frozenset[str]:
+        """The data sets without which it cannot run, and which the user has yet to bring."""
+        own = frozenset(source.name for source in self.sources_read if not source.checksums)
+        return own.union(*(earlier.lacks for earlier in self.builds_on))
 
     @property
     def sources_read(self) -> list["Source[Any]"]:
@@ -94,6 +105,7 @@ class Source(Generic[D]):
     dataset: D
     """Its paths can be opened from the working directory."""
     checksums: tuple[str, ...]
+    """Empty while a set that needs registration is absent."""
     download: Step | None
 
 

@@ -1,8 +1,9 @@
 """The config of one translation setting. Defaults follow Tamura et al.'s English-Irish runs."""
 
+from itertools import combinations
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from lorelab.experiment.optimisation import Optimisation
 from lorelab.experiment.settings import (
@@ -18,6 +19,14 @@ from lorelab.experiment.settings import (
 
 Objective = Literal["mass", "mass_aligned", "ae", "sbst"]
 Language = Literal["random", "zipf"]
+COMPONENTS = ("emb", "enc", "xattn", "dec")
+# In the order of the paper's table, without its first and last row: nothing, and everything.
+PARTIAL_TRANSFERS = [
+    "+".join(first + rest)
+    for first in ((), COMPONENTS[:1])
+    for size in range(4)
+    for rest in combinations(COMPONENTS[1:], size)
+][1:-1]
 
 
 class Selection(Settings):
@@ -131,6 +140,8 @@ class PairTraining(Seq2SeqTraining):
     """Updates between validations; by default one epoch."""
     patience: Count | None = 10
     """Stop after this many validations without a new lowest loss; `null` never stops early."""
+    earliest_stop: CountOrZero = 0
+    """Do not stop early before this update. With few pairs, patience can run out in warm-up."""
 
 
 class Decoding(Settings):
@@ -143,6 +154,40 @@ class Decoding(Settings):
 class Scoring(Settings):
     tokenize: Literal["auto", "13a", "intl", "zh", "char", "none"] = "auto"
     """sacreBLEU's tokeniser. `auto` is `13a` unless the references' script has no spaces."""
+
+
+class Ablations(Settings):
+    """The components are `emb` (the shared matrix), `enc`, `xattn` (cross-attention with its
+    layer norm) and `dec` (the rest of the decoder). Ablations use the first objective."""
+
+    corpora: Annotated[list[str], BeforeValidator(as_list)] = []
+    """The corpora whose models are taken apart; by default all."""
+    transfer: Annotated[list[str], BeforeValidator(as_list)] = []
+    """Sets of components to copy, such as `emb+enc`, or `all` for each of the 14 partial sets.
+    The other components start afresh."""
+    freeze: Annotated[list[str], BeforeValidator(as_list)] = []
+    """Components to hold fixed, one at a time, after copying everything; or `all`."""
+
+    @field_validator("transfer")
+    @classmethod
+    def partial_sets(cls, given: list[str]) -> list[str]:
+        if given == ["all"]:
+            return PARTIAL_TRANSFERS
+        sets = [set(check_components(each.split("+"))) for each in given]
+        if set(COMPONENTS) in sets:
+            raise ValueError("copying all four is the ordinary run; remove that set")
+        return [each for each in PARTIAL_TRANSFERS if set(each.split("+")) in sets]
+
+    @field_validator("freeze")
+    @classmethod
+    def components(cls, given: list[str]) -> list[str]:
+        return list(COMPONENTS) if given == ["all"] else check_components(given)
+
+
+def check_components(names: list[str]) -> list[str]:
+    for name in sorted(set(names) - set(COMPONENTS)):
+        raise ValueError(f"{name!r} is no component; {suggest(name, COMPONENTS)}")
+    return [name for name in COMPONENTS if name in names]
 
 
 class TranslationSetting(Settings):
@@ -160,8 +205,8 @@ class TranslationSetting(Settings):
     """The subword model."""
     corpora: dict[Name, Corpus] = {}
     """The corpora to pre-train on, by name."""
-    objectives: Annotated[list[Objective], BeforeValidator(as_list)] = ["mass"]
-    """Each corpus is pre-trained with each of these."""
+    objectives: Annotated[list[Objective], Field(min_length=1), BeforeValidator(as_list)] = ["mass"]
+    """Each corpus is pre-trained with each of these. The main tables show the first."""
     model: TransformerShape = TransformerShape()
     """The Transformer."""
     pretraining: Seq2SeqTraining = Seq2SeqTraining()
@@ -176,6 +221,12 @@ class TranslationSetting(Settings):
     """BLEU and chrF."""
     seeds: Count = 3
     """Runs on the pairs for each recipe."""
+    pretraining_seeds: Count = 1
+    """Pre-training runs for each corpus and objective. Each is fine-tuned with every seed."""
+    ablations: Ablations = Ablations()
+    """Runs that copy only some of a pre-trained model, or freeze a part of it."""
+    comet: str | None = None
+    """A COMET model's Hugging Face name or folder, to score the main table's runs. Needs conda."""
 
     @model_validator(mode="after")
     def references(self) -> Self:
@@ -190,6 +241,11 @@ class TranslationSetting(Settings):
                         f"this setting has no corpus of real text called {other!r}; "
                         + suggest(other, real),
                     )
+        for name in sorted(set(self.ablations.corpora) - set(self.corpora)):
+            problem = f"this setting has no corpus called {name!r}; {suggest(name, self.corpora)}"
+            raise KeyProblem("ablations.corpora", problem)
+        if (self.ablations.transfer or self.ablations.freeze) and not self.corpora:
+            raise KeyProblem("ablations", "they need a pre-trained model; add `corpora`")
         return self
 
     def scratch_training(self) -> PairTraining:

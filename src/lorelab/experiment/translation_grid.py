@@ -1,16 +1,21 @@
 """Expanding one setting of the translation study into its steps."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from lorelab.experiment.sources import Sources
 from lorelab.experiment.step import Step
-from lorelab.experiment.translation_config import TranslationSetting
+from lorelab.experiment.translation_config import Objective, TranslationSetting
 from lorelab.experiment.translation_steps import (
     ArtificialCorpus,
+    Comet,
     CopySource,
     Corpus,
+    CorpusStatistics,
     Evaluate,
     Pretrain,
+    Scored,
     SelectPairs,
     ShuffledCorpus,
     SideCorpus,
@@ -22,83 +27,134 @@ from lorelab.experiment.translation_steps import (
 CORPUS_SENTENCES = 1_000_000
 
 
-def expand_setting(
-    name: str, setting: TranslationSetting, folder: Path, sources: Sources
-) -> list[Step]:
-    """Each step stands after those that it builds on."""
-    data = SelectPairs(
-        folder=folder / "data",
-        source=sources[setting.data],
-        reverse=setting.reverse,
-        selection=setting.pairs,
-    )
-    vocabulary = Vocabulary(
-        folder=folder / "vocabulary", data=data, text=setting.text, subwords=setting.vocabulary
-    )
-    corpora = expand_corpora(setting, vocabulary, folder / "corpora", sources)
-    pretrained = {
-        f"{corpus}.{objective}": Pretrain(
-            folder=folder / "pretrained" / f"{corpus}.{objective}" / "seed1",
-            setting=name,
-            recipe=f"{corpus}.{objective}",
-            vocabulary=vocabulary,
-            shape=setting.model,
-            seed=1,
-            corpus=corpora[corpus],
-            objective=objective,
-            training=setting.pretraining,
+class TranslationGrid:
+    """A setting's steps, in the groups that the tables show."""
+
+    def __init__(
+        self, name: str, setting: TranslationSetting, folder: Path, sources: Sources
+    ) -> None:
+        self.name, self.setting, self.folder = name, setting, folder
+        self.data = data = SelectPairs(
+            folder=folder / "data",
+            source=sources[setting.data],
+            reverse=setting.reverse,
+            selection=setting.pairs,
         )
-        for objective in setting.objectives
-        for corpus in setting.corpora
-    }
-    runs = [
-        expand_run(name, setting, recipe, start, seed, vocabulary, folder / "runs")
-        for recipe, start in [("scratch", None), *pretrained.items()]
-        for seed in range(1, setting.seeds + 1)
-    ]
-    copy = CopySource(
-        folder=folder / "copy",
-        setting=name,
-        recipe="copy",
-        data=data,
-        text=setting.text,
-        scoring=setting.scoring,
-    )
-    trained = [run.trained for run in runs]
-    return [data, copy, vocabulary, *corpora.values(), *pretrained.values(), *trained, *runs]
+        self.vocabulary = vocabulary = Vocabulary(
+            folder=folder / "vocabulary", data=data, text=setting.text, subwords=setting.vocabulary
+        )
+        self.copy = CopySource(
+            folder=folder / "copy",
+            setting=name,
+            recipe="copy",
+            data=data,
+            text=setting.text,
+            scoring=setting.scoring,
+        )
+        self.corpora = expand_corpora(setting, vocabulary, folder / "corpora", sources)
+        self.statistics = [
+            CorpusStatistics(folder=each.folder / "statistics", corpus=each, vocabulary=vocabulary)
+            for each in map(self.corpora.__getitem__, setting.corpora)
+        ]
+        self.pretrained: list[Pretrain] = []
+        self.scratch = self.runs("scratch", None)
+        self.by_objective: dict[Objective, list[Evaluate]] = {}
+        self.other_seeds: list[Evaluate] = []
+        for objective in dict.fromkeys(setting.objectives):
+            self.add_objective(objective)
+        first = self.by_objective[setting.objectives[0]]
+        self.main: list[Scored] = [self.copy, *self.scratch, *first]
+        self.add_ablations(first)
+        self.comet = [
+            Comet(folder=run.folder / "comet", scored=run, data=data, model=sources.comet(model))
+            for run in self.main
+            if (model := setting.comet)
+        ]
 
+    @property
+    def evaluated(self) -> list[Evaluate]:
+        whole = [run for runs in self.by_objective.values() for run in runs]
+        return [*self.scratch, *whole, *self.other_seeds, *self.partial, *self.frozen]
 
-def expand_run(
-    name: str,
-    setting: TranslationSetting,
-    recipe: str,
-    start: Pretrain | None,
-    seed: int,
-    vocabulary: Vocabulary,
-    runs: Path,
-) -> Evaluate:
-    folder = runs / recipe / f"seed{seed}"
-    trained = Train(
-        folder=folder / "training",
-        setting=name,
-        recipe=recipe,
-        vocabulary=vocabulary,
-        shape=setting.model,
-        seed=seed,
-        start=start,
-        training=setting.finetuning if start else setting.scratch_training(),
-    )
-    return Evaluate(
-        folder=folder,
-        setting=name,
-        recipe=recipe,
-        data=vocabulary.data,
-        text=setting.text,
-        scoring=setting.scoring,
-        vocabulary=vocabulary,
-        trained=trained,
-        decoding=setting.decoding,
-    )
+    @property
+    def steps(self) -> list[Step]:
+        """Each stands after those that it builds on."""
+        prepared = [self.data, self.copy, self.vocabulary, *self.corpora.values(), *self.statistics]
+        trained = [run.trained for run in self.evaluated]
+        return [*prepared, *self.pretrained, *trained, *self.evaluated, *self.comet]
+
+    def add_objective(self, objective: Objective) -> None:
+        setting, self.by_objective[objective] = self.setting, []
+        for corpus in setting.corpora:
+            for seed in range(1, setting.pretraining_seeds + 1):
+                recipe = f"{corpus}.{objective}"
+                start = Pretrain(
+                    folder=self.folder / "pretrained" / recipe / f"seed{seed}",
+                    setting=self.name,
+                    recipe=recipe,
+                    vocabulary=self.vocabulary,
+                    shape=setting.model,
+                    seed=seed,
+                    corpus=self.corpora[corpus],
+                    objective=objective,
+                    training=setting.pretraining,
+                )
+                self.pretrained.append(start)
+                if seed == 1:
+                    self.by_objective[objective] += self.runs(recipe, start)
+                else:
+                    self.other_seeds += self.runs(f"{recipe}.pre{seed}", start)
+
+    def add_ablations(self, whole: list[Evaluate]) -> None:
+        ablations = self.setting.ablations
+        chosen = [self.corpora[name] for name in ablations.corpora or self.setting.corpora]
+        self.ablated = [r for r in whole if r.trained.start and r.trained.start.corpus in chosen]
+        self.partial = [
+            self.variant(run, f"only-{parts}", transferred=tuple(parts.split("+")))
+            for parts in ablations.transfer
+            for run in self.ablated
+        ]
+        self.frozen = [
+            self.variant(run, f"frozen-{part}", frozen=(part,))
+            for part in ablations.freeze
+            for run in self.ablated
+        ]
+
+    def variant(self, run: Evaluate, suffix: str, **changes: Any) -> Evaluate:
+        recipe = f"{run.recipe}.{suffix}"
+        folder = self.folder / "runs" / recipe / run.folder.name / "training"
+        return self.evaluation(replace(run.trained, folder=folder, recipe=recipe, **changes))
+
+    def runs(self, recipe: str, start: Pretrain | None) -> list[Evaluate]:
+        setting = self.setting
+        return [
+            self.evaluation(
+                Train(
+                    folder=self.folder / "runs" / recipe / f"seed{seed}" / "training",
+                    setting=self.name,
+                    recipe=recipe,
+                    vocabulary=self.vocabulary,
+                    shape=setting.model,
+                    seed=seed,
+                    start=start,
+                    training=setting.finetuning if start else setting.scratch_training(),
+                )
+            )
+            for seed in range(1, setting.seeds + 1)
+        ]
+
+    def evaluation(self, trained: Train) -> Evaluate:
+        return Evaluate(
+            folder=trained.folder.parent,
+            setting=self.name,
+            recipe=trained.recipe,
+            data=self.data,
+            text=self.setting.text,
+            scoring=self.setting.scoring,
+            vocabulary=self.vocabulary,
+            trained=trained,
+            decoding=self.setting.decoding,
+        )
 
 
 def expand_corpora(

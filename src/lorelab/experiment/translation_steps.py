@@ -1,10 +1,12 @@
 """The steps of the translation study. `translation_grid.py` expands a setting into them."""
 
 from pathlib import Path
+from typing import Any
 
 from lorelab.experiment.datasets import SPLITS, ParallelData, TextData
 from lorelab.experiment.step import ARRAY_FILES, Source, Step, step
 from lorelab.experiment.translation_config import (
+    COMPONENTS,
     Decoding,
     Language,
     Objective,
@@ -92,6 +94,15 @@ class ArtificialCorpus(Corpus):
 
 
 @step
+class CorpusStatistics(Step):
+    """What the tables and figures show of a corpus, so that they need not read it."""
+
+    stage = "translation_statistics"
+    corpus: Corpus
+    vocabulary: Vocabulary
+
+
+@step
 class Training(Step):
     setting: str
     recipe: str
@@ -123,6 +134,21 @@ class Train(Training):
     stage = "translation_train"
     start: Pretrain | None
     training: PairTraining
+    transferred: tuple[str, ...] = COMPONENTS
+    frozen: tuple[str, ...] = ()
+
+    def factors(self) -> dict[str, Any]:
+        """The run's description, in the spellings of the published scores."""
+        start = self.start
+        return {
+            "corpus": start.corpus.folder.name if start else "none",
+            "objective": start.objective if start else "none",
+            "transferred": "+".join(self.transferred) if start else "none",
+            "frozen": "+".join(self.frozen) or "none",
+            "engine": "torch",
+            "pretrain_seed": start.seed if start else "",
+            "seed": self.seed,
+        }
 
 
 @step
@@ -150,3 +176,38 @@ class Evaluate(Scored):
 @step
 class CopySource(Scored):
     stage = "translation_copy"
+
+
+@step
+class DownloadComet(Step):
+    stage = "download_comet"
+    name: str
+    content: str | None
+    """The checksum of the user's folder, or None for a model of the hub."""
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.folder / "checkpoints" / "model.ckpt"
+
+    @property
+    def hub_cache(self) -> Path:
+        """Holds the tokenizer and the config of the encoder, which COMET looks up as it loads."""
+        return self.folder / "hub_cache"
+
+    def products(self) -> list[Path]:
+        return [self.checkpoint, self.folder / "hparams.yaml", self.hub_cache]
+
+
+@step
+class Comet(Step):
+    stage = "comet_score"
+    scored: Scored
+    data: SelectPairs
+    model: DownloadComet
+
+    @property
+    def tool(self) -> str:
+        return "comet"
+
+    def results(self) -> list[Path]:
+        return [self.folder / "scores.csv"]

@@ -10,5 +10,5 @@ def closing_words(plan: Plan) -> str:
         f"Best for {each.purpose}: {each.name}, with {each.scores}.\n  {each.path}"
         for each in chosen_models(plan.steps)
     ]
-    lines += [f"Warning: {notice}" for notice in leak_notices(plan.steps)]
+    lines += [f"Warning: {notice}" for notice in (*plan.notices, *leak_notices(plan.steps))]
     return "\n".join([*lines, f"Report: {plan.page.results()[0].resolve()}"])

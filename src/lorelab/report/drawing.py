@@ -6,16 +6,18 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 # Okabe and Ito's colours, each with its own line and marker so that print in grey works too.
 COLOURS = ("#000000", "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9")
 LINES = ("-", "--", "-.", ":")
-MARKERS = ("o", "s", "^", "D", "v")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+PAGE_INCHES = 6.3
 
 matplotlib.rcParams.update(
     {
-        "font.size": 9,
-        "axes.titlesize": 10,
+        "font.size": 8,
+        "axes.titlesize": 9,
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.grid": True,
@@ -30,9 +32,12 @@ matplotlib.rcParams.update(
 
 
 def panels(titles: list[str], columns: int = 3) -> tuple[Figure, list[Axes]]:
+    """At the size at which it is printed: a page wide, or less for a single panel."""
     columns = min(len(titles), columns)
     rows = -(-len(titles) // columns)
-    figure = Figure(figsize=(2.2 + 3.4 * columns, 3.1 * rows), layout="constrained")
+    width = PAGE_INCHES if columns > 1 else 4.2
+    height = 0.6 + rows * (0.78 if columns > 1 else 0.62) * width / columns
+    figure = Figure(figsize=(width, height), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, i, title=t) for i, t in enumerate(titles, 1)]
 
 
@@ -41,7 +46,22 @@ def styles(names: list[str]) -> dict[str, dict[str, Any]]:
     return {name: {"color": c, "linestyle": line, "marker": m} for name, c, line, m in looks}
 
 
-def legend(figure: Figure) -> None:
-    """One entry for each label, beside the panels."""
-    lines = {str(line.get_label()): line for axes in figure.axes for line in axes.lines}
-    figure.legend(lines.values(), lines.keys(), loc="outside right center", handlelength=3)
+def finish(figure: Figure, x: str, y: str = "", legend_columns: int = 0) -> Figure:
+    """Label the outer axes, and put one entry for each label above the panels."""
+    for axes in figure.axes:
+        if not axes.lines:
+            axes.text(0.5, 0.5, "no run has finished", ha="center", transform=axes.transAxes)
+            axes.set(xticks=[], yticks=[])
+        elif axes.get_xscale() == "linear":
+            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 2.5, 5, 10]))
+            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    figure.supxlabel(x, fontsize="medium")
+    if y:
+        figure.supylabel(y, fontsize="medium")
+    if lines := {str(line.get_label()): line for axes in figure.axes for line in axes.lines}:
+        fitting = int(figure.get_figwidth() / (0.6 + 0.06 * max(map(len, lines))))
+        columns = legend_columns or max(1, min(len(lines), fitting))
+        figure.legend(
+            lines.values(), lines.keys(), loc="outside upper center", ncols=columns, handlelength=3
+        )
+    return figure

@@ -1,19 +1,26 @@
-"""What each pre-training run cost, as a table and as rows of the study's score file."""
+"""What the encoder study's runs cost, as tables and as rows of its score file."""
 
 from collections.abc import Sequence
+from typing import Any
 
-import pandas as pd
-
-from lorelab.analysis.compute import Parameters, co2_kg, count_parameters, training_flops
+from lorelab.analysis.compute import co2_kg, count_parameters, training_flops
+from lorelab.analysis.published import published
 from lorelab.experiment.due import is_finished
-from lorelab.experiment.encoder_steps import Checkpoint, PretrainBert
+from lorelab.experiment.encoder_steps import (
+    Checkpoint,
+    Finetune,
+    FlairTask,
+    PretrainBert,
+    TaskRun,
+)
 from lorelab.experiment.energy import Energy
-from lorelab.experiment.records import facts_of
+from lorelab.experiment.records import facts_of, required_record
 from lorelab.experiment.settings import format_count
 from lorelab.experiment.step import Step
+from lorelab.report.runs import of_kind
 from lorelab.report.table import Row, Scores, Table
 
-COLUMNS = {
+PRETRAINING = {
     "parameters": ("Parameters", ",.0f"),
     "parameters_non_embedding": ("Non-embedding", ",.0f"),
     "pretrain_flops": ("FLOPs", ".2e"),
@@ -21,57 +28,121 @@ COLUMNS = {
     "pretrain_hours": ("Hours", ".3g"),
     "pretrain_co2_kg": ("CO2 (kg)", ".2g"),
 }
+LIFE_CYCLE = {
+    "pretrain_flops": ("Pre-training, FLOPs", ".1e"),
+    "pretrain_co2_kg": ("Pre-training, CO2 (kg)", ".2g"),
+    "finetune_flops": ("Fine-tuning, FLOPs", ".1e"),
+    "finetune_co2_g": ("Fine-tuning, CO2 (g)", ".3g"),
+    "inference_flops": ("Inference, FLOPs", ".1e"),
+    "inference_co2_mg": ("Inference, CO2 (mg)", ".2g"),
+}
 
 
-def parameters_of(run: PretrainBert) -> Parameters:
-    return count_parameters(run.shape, facts_of(run)["vocabulary_size"], run.training.length)
+def emitted_kg(run: Step, energy: Energy) -> float:
+    record = required_record(run)
+    on_cpu = record["facts"]["device"] == "cpu"
+    threads = int(record["hardware"]["threads"] or 1) if on_cpu else 1
+    seconds = record["facts"].get("device_seconds", record["seconds"] * threads)
+    return co2_kg(seconds / 3600, energy.cpu_watts if on_cpu else energy.gpu_watts, energy)
 
 
 def costs(run: PretrainBert, update: int, energy: Energy) -> dict[str, float]:
     """Time is measured for the whole run, so only its last update has hours and CO2."""
     if not is_finished(run):
         return {}
-    facts, parameters = facts_of(run), parameters_of(run)
+    facts, training = facts_of(run), run.training
+    total, inner = count_parameters(run.shape, facts["vocabulary_size"], training.length)
     values: dict[str, float] = {
-        "parameters": parameters.total,
-        "parameters_non_embedding": parameters.non_embedding,
-        "pretrain_flops": training_flops(parameters.total, run.training, update),
-        "pretrain_flops_non_embedding": training_flops(
-            parameters.non_embedding, run.training, update
-        ),
+        "parameters": total,
+        "parameters_non_embedding": inner,
+        "pretrain_flops": training_flops(total, training, update),
+        "pretrain_flops_non_embedding": training_flops(inner, training, update),
     }
-    if update == run.training.updates:
-        watts = energy.cpu_watts if facts["device"] == "cpu" else energy.gpu_watts
+    if update == training.updates:
         values["pretrain_hours"] = facts["training_seconds"] / 3600
-        values["pretrain_co2_kg"] = co2_kg(facts["device_seconds"] / 3600, watts, energy)
+        values["pretrain_co2_kg"] = emitted_kg(run, energy)
     return values
 
 
-def cost_rows(steps: Sequence[Step], energy: Energy) -> pd.DataFrame:
-    rows = [
+def cost_rows(steps: Sequence[Step], energy: Energy) -> list[dict[str, Any]]:
+    return [
         step.factors() | {"split": "", "metric": metric, "value": value, "signature": ""}
-        for step in steps
-        if isinstance(step, Checkpoint)
+        for step in of_kind(steps, Checkpoint)
         for metric, value in costs(step.pretrained, step.update, energy).items()
     ]
-    return pd.DataFrame(rows, dtype=object)
 
 
 def compute_table(steps: Sequence[Step], energy: Energy) -> Table:
     rows = []
-    for run in (step for step in steps if isinstance(step, PretrainBert)):
+    for run in of_kind(steps, PretrainBert):
         values = costs(run, run.training.updates, energy)
         cells: list[Scores | None] = [
-            Scores((values[key],) if values else (), 1, style)
-            for key, (_, style) in COLUMNS.items()
+            Scores((values[key],) if values else (), 1, style, absent=bool(run.lacks))
+            for key, (_, style) in PRETRAINING.items()
         ]
         rows.append(Row([run.language, format_count(run.words), run.model], cells))
     return Table(
         "Cost of pre-training. FLOPs are 6NT, with padding counted in T and with all parameters "
-        "or the non-embedding ones as N. Hours are measured. CO2 assumes "
-        f"{energy.gpu_watts:g} W for a GPU, {energy.cpu_watts:g} W for a CPU thread and "
-        f"{energy.kg_per_kwh:g} kg per kWh.",
+        f"or the non-embedding ones as N. Hours are measured. {assumptions(energy)}",
         ["Language", "Words", "Model"],
-        [header for header, _ in COLUMNS.values()],
+        [header for header, _ in PRETRAINING.values()],
         rows,
+        grouped=True,
+    )
+
+
+def costs_table(steps: Sequence[Step], energy: Energy) -> Table:
+    runs, rows = of_kind(steps, TaskRun), []
+    for run in runs:
+        values = flair_costs(run, energy) if isinstance(run, FlairTask) else bert_costs(run, energy)
+        cells: list[Scores | None] = []
+        for key, (_, style) in LIFE_CYCLE.items():
+            value, known = values.get(key), published(run, "", key)
+            found = () if value is None else (value,)
+            absent = key in values and bool(run.lacks)
+            cells.append(Scores(found, int(key in values), style, absent=absent, published=known))
+        rows.append(Row([run.language, run.model], cells))
+    tasks = " or ".join(dict.fromkeys(run.task for run in runs))
+    return Table(
+        f"Cost of pre-training on the largest corpus, of one run on {tasks}, and of one input. "
+        "FLOPs are 6NT, and 2NT for inference, with all parameters as N and every input at full "
+        "length. The CO2 of training rests on measured time (for Flair, that of a run's last job), "
+        f"and that of inference on fine-tuning's CO2 per FLOP. {assumptions(energy)}",
+        ["Language", "Model"],
+        [header for header, _ in LIFE_CYCLE.values()],
+        rows,
+        grouped=True,
+    )
+
+
+def bert_costs(run: TaskRun, energy: Energy) -> dict[str, float | None]:
+    """None for what has not finished."""
+    assert isinstance(run, Finetune) and isinstance(run.start, Checkpoint)
+    pretrained, settings = run.start.pretrained, run.finetuning
+    values: dict[str, float | None] = dict.fromkeys(LIFE_CYCLE)
+    if known := costs(pretrained, run.start.update, energy):
+        one_input = known["parameters"] * min(settings.max_length, pretrained.training.length)
+        values |= known | {"inference_flops": 2 * one_input}
+        if is_finished(run):
+            flops = 6 * one_input * facts_of(run.data)["examples"]["train"] * settings.epochs
+            grams = 1000 * emitted_kg(run, energy)
+            values |= {"finetune_flops": flops, "finetune_co2_g": grams}
+            values["inference_co2_mg"] = 1000 * grams * 2 * one_input / flops
+    return values
+
+
+def flair_costs(run: FlairTask, energy: Energy) -> dict[str, float | None]:
+    """The paper does not say how it counts Flair's FLOPs."""
+    values: dict[str, float | None] = {"pretrain_co2_kg": None, "finetune_co2_g": None}
+    if all(map(is_finished, run.characters)):
+        values["pretrain_co2_kg"] = sum(emitted_kg(model, energy) for model in run.characters)
+    if is_finished(run):
+        values["finetune_co2_g"] = 1000 * emitted_kg(run, energy)
+    return values
+
+
+def assumptions(energy: Energy) -> str:
+    return (
+        f"CO2 assumes {energy.gpu_watts:g} W for a GPU, {energy.cpu_watts:g} W for a CPU thread "
+        f"and {energy.kg_per_kwh:g} kg per kWh."
     )

@@ -3,35 +3,40 @@
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
 
-from lorelab.analysis.compute import training_flops
+from lorelab.analysis.compute import non_embedding, training_flops
+from lorelab.experiment.curves import curve
 from lorelab.experiment.due import is_finished
 from lorelab.experiment.encoder_steps import PretrainBert
 from lorelab.experiment.settings import format_count
 from lorelab.experiment.step import Step
-from lorelab.report.drawing import legend, panels, styles
-from lorelab.report.encoder_compute import parameters_of
-from lorelab.report.runs import curve
+from lorelab.report.drawing import finish, panels, styles
+from lorelab.report.runs import grouped_by, of_kind
 
 VALUES = {"valid_loss": "Nats per piece", "valid_loss_per_character": "Nats per character"}
 
 
-def loss_by_flops(steps: Sequence[Step]) -> Figure:
-    """Two panels for each language. Colour and marker tell the model, the line the corpus."""
-    runs = [step for step in steps if isinstance(step, PretrainBert)]
-    languages = list(dict.fromkeys(run.language for run in runs))
-    figure, axes = panels([name for name in languages for _ in VALUES], columns=len(VALUES))
-    models = styles([run.model for run in runs])
+def loss_by_flops(steps: Sequence[Step], zoom: bool = False) -> Figure:
+    """One language. Colour and marker tell the model, the line the corpus. `zoom` leaves out the
+    first tenth of training, whose steep fall would hide the rest."""
+    runs = of_kind(steps, PretrainBert)
+    figure, axes = panels(["", ""], columns=2)
+    models = grouped_by(runs, lambda run: run.model)
     corpora = styles([str(words) for words in sorted({run.words for run in runs}, reverse=True)])
-    for run in filter(is_finished, runs):
-        look = models[run.model] | {"linestyle": corpora[str(run.words)]["linestyle"]}
-        label = f"{run.model}, {format_count(run.words)} words"
-        for column, (value, unit) in enumerate(VALUES.items()):
-            updates, losses = curve(run, "update", value)
-            size = parameters_of(run).non_embedding
-            flops = [float(training_flops(size, run.training, int(u))) for u in updates]
-            panel = axes[languages.index(run.language) * len(VALUES) + column]
-            panel.plot(flops, losses, label=label, markevery=[-1], **look)
-            panel.set(xscale="log", xlabel="FLOPs (6NT, N non-embedding)", ylabel=unit)
-    legend(figure)
-    return figure
+    for model, look in styles(list(models)).items():
+        for run in filter(is_finished, models[model]):
+            own = corpora[str(run.words)]
+            own = own if len(models) == 1 else look | {"linestyle": own["linestyle"]}
+            label = f"{model}, {format_count(run.words)} words"
+            first = run.training.updates // 10 if zoom else 0
+            for panel, value in zip(axes, VALUES, strict=True):
+                points = [each for each in zip(*curve(run, value), strict=True) if each[0] >= first]
+                size = non_embedding(run.shape)
+                flops = [float(training_flops(size, run.training, int(u))) for u, _ in points]
+                panel.plot(flops, [loss for _, loss in points], label=label, markevery=[-1], **own)
+                panel.set(xscale="log", ylabel=VALUES[value])
+                if len(models) > 1:
+                    panel.xaxis.set_minor_formatter(NullFormatter())
+    columns = min(len(models), 3) if len(models) > 1 else 0
+    return finish(figure, "FLOPs (6NT, N non-embedding)", legend_columns=columns)

@@ -1,21 +1,26 @@
-"""The encoder study's scores: the held-out set, and model × corpus for each task."""
+"""The encoder study's scores."""
 
 from collections.abc import Sequence
 
+from lorelab.analysis.compute import non_embedding, training_flops
+from lorelab.analysis.published import published
 from lorelab.experiment.encoder_steps import Checkpoint, Finetune, TaskRun
 from lorelab.experiment.settings import format_count
 from lorelab.experiment.step import Step
-from lorelab.report.runs import cell, read_scores
-from lorelab.report.table import Row, Table
+from lorelab.report.runs import cell, grouped_by, of_kind, seeds_in_words, signatures
+from lorelab.report.table import Row, Scores, Table
 
 MLM_COLUMNS = {
     "loss": ("Loss", ".2f"),
-    "accuracy": ("Accuracy", ".1f"),
-    "loss_per_character": ("Loss per character", ".3f"),
+    "accuracy": ("Accuracy", ".2f"),
+    "loss_per_character": ("Loss, per character", ".3f"),
     "piece_loss": ("Loss, single pieces", ".2f"),
     "unigram_entropy": ("Unigram entropy", ".2f"),
 }
 NO_CORPUS, OTHER_CORPUS = "none", "its own"
+SPREAD = "mean ± sample deviation where there are several seeds."
+# The paper's comparison of checkpoints gives other digits for three cells than its main tables.
+CHECKPOINT_TABLE = "12"
 
 
 def mlm_table(steps: Sequence[Step]) -> Table:
@@ -24,8 +29,7 @@ def mlm_table(steps: Sequence[Step]) -> Table:
             [step.pretrained.language, format_count(step.pretrained.words), step.pretrained.model],
             [cell([step], "test", metric, style) for metric, (_, style) in MLM_COLUMNS.items()],
         )
-        for step in steps
-        if isinstance(step, Checkpoint)
+        for step in of_kind(steps, Checkpoint)
     ]
     return Table(
         "Held-out MLM scores at the last update, with 15% of the pieces masked: as whole words, "
@@ -34,31 +38,122 @@ def mlm_table(steps: Sequence[Step]) -> Table:
         ["Language", "Words", "Model"],
         [header for header, _ in MLM_COLUMNS.values()],
         rows,
+        grouped=True,
+    )
+
+
+def mlm_accuracy_table(steps: Sequence[Step]) -> Table:
+    runs = of_kind(steps, Checkpoint)
+    sizes = sorted({run.pretrained.words for run in runs})
+    groups = grouped_by(runs, lambda run: (run.pretrained.language, run.pretrained.model))
+    rows = [
+        Row(
+            list(labels),
+            [
+                cell(
+                    [run for run in own if run.pretrained.words == words], "test", "accuracy", ".2f"
+                )
+                for words in sizes
+            ],
+        )
+        for labels, own in groups.items()
+    ]
+    return Table(
+        "Held-out MLM accuracy in percent, by model and words of pre-training text. Each corpus "
+        "has its own vocabulary, so the columns do not predict the same pieces.",
+        ["Language", "Model"],
+        list(map(format_count, sizes)),
+        rows,
+        grouped=True,
     )
 
 
 def task_table(steps: Sequence[Step]) -> Table:
-    runs = [step for step in steps if isinstance(step, TaskRun)]
+    runs = of_kind(steps, TaskRun)
     sizes = [format_count(words) for words in sorted({run.words for run in runs if run.words})]
-    used = {column_of(run) for run in runs}
+    used = set(map(column_of, runs))
     columns = [column for column in (NO_CORPUS, *sizes, OTHER_CORPUS) if column in used]
-    rows = []
-    for labels in dict.fromkeys((run.language, run.model) for run in runs):
-        own = [run for run in runs if (run.language, run.model) == labels]
-        cells = [
-            cell([run for run in own if column_of(run) == column], "test", None, ".1f")
-            for column in columns
-        ]
-        rows.append(Row(list(labels), cells))
-    languages = dict.fromkeys(run.language for run in runs)
-    notes = [describe([run for run in runs if run.language == each]) for each in languages]
+    rows = [
+        Row(list(labels), [task_cell(grouped_by(own, column_of).get(each)) for each in columns])
+        for labels, own in grouped_by(runs, lambda run: (run.language, run.model)).items()
+    ]
+    notes = " ".join(map(describe, grouped_by(runs, lambda run: run.language).values()))
+    measures = "; ".join(signatures(runs, None)) or "score"
     return Table(
-        f"{runs[0].task}: test score in percent, by model and words of pre-training text; mean ± "
-        "sample deviation where there are several seeds. " + " ".join(notes),
+        f"{runs[0].task} by model and words of pre-training text: test {measures}, in percent; "
+        f"{SPREAD} {notes}",
         ["Language", "Model"],
         columns,
         rows,
+        grouped=True,
     )
+
+
+def baselines_table(steps: Sequence[Step]) -> Table:
+    runs = of_kind(steps, TaskRun)
+    systems = list(grouped_by(runs, system_of))
+    rows = []
+    for labels, own in grouped_by(runs, lambda run: (run.language, run.task)).items():
+        quoted = (published(run, "test", None, model="sota") for run in own)
+        best = Scores((), 0, published=next(filter(None, quoted), None))
+        cells = [task_cell(grouped_by(own, system_of).get(system)) for system in systems]
+        rows.append(Row(list(labels), [*cells, best]))
+    quotes = any(row.cells[-1] and row.cells[-1].published for row in rows)
+    return Table(
+        "The models of the largest corpus beside the baselines: test score in percent, which is "
+        f"micro-F1 or accuracy as in each task's own table; {SPREAD}",
+        ["Language", "Task"],
+        systems + ["best known"] * quotes,
+        rows if quotes else [Row(row.labels, row.cells[:-1]) for row in rows],
+        grouped=True,
+    )
+
+
+def comparison_table(steps: Sequence[Step]) -> Table:
+    """A column for each checkpoint, a group of rows for each language."""
+    checkpoints, runs = of_kind(steps, Checkpoint), of_kind(steps, Finetune)
+    columns = list(grouped_by(checkpoints, name_of))
+    rows = []
+    for language, own in grouped_by(checkpoints, lambda each: each.pretrained.language).items():
+        by_column = [[each for each in own if name_of(each) == name] for name in columns]
+        rows.append(Row([language, "FLOPs"], [flops_cell(c[0]) if c else None for c in by_column]))
+        for metric in ("loss", "accuracy"):
+            cells = [cell(c, "test", metric, ".2f", "", CHECKPOINT_TABLE) for c in by_column]
+            rows.append(Row([language, f"MLM {metric}"], cells))
+        tasks = grouped_by((run for run in runs if run.language == language), lambda run: run.task)
+        for task, tuned in tasks.items():
+            chosen = [[run for run in tuned if run.start in column] for column in by_column]
+            rows.append(Row([language, task], [task_cell(c, CHECKPOINT_TABLE) for c in chosen]))
+    return Table(
+        "Checkpoints side by side. FLOPs are 6NT with N non-embedding. MLM loss is in nats per "
+        f"piece. The other rows are test scores in percent; {SPREAD}",
+        ["Language", "Measure"],
+        columns,
+        rows,
+        grouped=True,
+    )
+
+
+def task_cell(runs: Sequence[Step] | None, paper_table: str = "") -> Scores | None:
+    return cell(runs, "test", None, ".2f", ".1f", paper_table)
+
+
+def flops_cell(checkpoint: Checkpoint) -> Scores:
+    run = checkpoint.pretrained
+    flops = training_flops(non_embedding(run.shape), run.training, checkpoint.update)
+    known = published(checkpoint, "", "pretrain_flops_non_embedding")
+    return Scores((flops,), 1, ".3e", published=known)
+
+
+def name_of(checkpoint: Checkpoint) -> str:
+    run = checkpoint.pretrained
+    return (
+        f"{run.model}, {format_count(run.words)} words, {format_count(checkpoint.update)} updates"
+    )
+
+
+def system_of(run: TaskRun) -> str:
+    return f"{run.model}, untrained" if run.update == 0 else run.model
 
 
 def column_of(run: TaskRun) -> str:
@@ -68,7 +163,5 @@ def column_of(run: TaskRun) -> str:
 
 
 def describe(runs: list[TaskRun]) -> str:
-    seeds = max(run.seed or 1 for run in runs)
-    count = "1 seed" if seeds == 1 else f"{seeds} seeds"
-    signatures = dict.fromkeys(read_scores(runs)["signature"])
-    return f"{runs[0].language}: {', '.join([runs[0].data.source.name, count, *signatures])}."
+    seeds = seeds_in_words(max(run.seed or 1 for run in runs))
+    return f"{runs[0].language}: {runs[0].data.source.name}, {seeds}."

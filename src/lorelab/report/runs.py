@@ -1,38 +1,58 @@
-"""Reading the small files of runs. A run that is not finished has no scores and no log."""
+"""From runs to table cells. A run that is not finished has no scores."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
 
-import pandas as pd
-
+from lorelab.analysis.published import published
+from lorelab.experiment.best import score_rows
 from lorelab.experiment.due import is_finished
 from lorelab.experiment.step import Step
-from lorelab.files import read_json_lines
 from lorelab.report.table import Scores
 
-
-def read_scores(runs: Sequence[Step]) -> pd.DataFrame:
-    # As text, so that a language called `NA` or a setting called `007` stays what it is.
-    frames = [
-        pd.read_csv(run.folder / "scores.csv", dtype=str, keep_default_na=False)
-        for run in runs
-        if is_finished(run)
-    ]
-    columns = ["split", "metric", "value", "signature"]
-    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)
+S = TypeVar("S", bound=Step)
+K = TypeVar("K", bound=Hashable)
 
 
-def cell(runs: Sequence[Step], split: str, metric: str | None, style: str) -> Scores | None:
+def of_kind(steps: Iterable[Step], kind: type[S]) -> list[S]:
+    return [step for step in steps if isinstance(step, kind)]
+
+
+def grouped_by(runs: Iterable[S], key: Callable[[S], K]) -> dict[K, list[S]]:
+    """In the order in which the keys first occur."""
+    groups: dict[K, list[S]] = {}
+    for run in runs:
+        groups.setdefault(key(run), []).append(run)
+    return groups
+
+
+def read_scores(runs: Iterable[Step]) -> list[dict[str, str]]:
+    return [row for run in runs if is_finished(run) for row in score_rows(run)]
+
+
+def cell(
+    runs: Sequence[Step] | None,
+    split: str,
+    metric: str | None,
+    style: str,
+    deviation_style: str = "",
+    paper_table: str = "",
+) -> Scores | None:
     """One table cell, from runs that differ only in their seed. A task's runs have one
     metric, which need not be named."""
     if not runs:
         return None
-    scores = read_scores(runs)
-    scores = scores[scores["split"] == split]
-    values = scores[scores["metric"] == metric]["value"] if metric else scores["value"]
-    return Scores(tuple(map(float, values)), len(runs), style)
+    rows = (row for row in read_scores(runs) if row["split"] == split)
+    values = tuple(float(row["value"]) for row in rows if metric in (None, row["metric"]))
+    known = published(runs[0], split, metric, paper_table)
+    return Scores(
+        values, len(runs), style, deviation_style, absent=bool(runs[0].lacks), published=known
+    )
 
 
-def curve(run: Step, x: str, y: str) -> tuple[list[float], list[float]]:
-    logged = read_json_lines(run.folder / "log.jsonl") if is_finished(run) else []
-    entries = [entry for entry in logged if y in entry]
-    return [entry[x] for entry in entries], [entry[y] for entry in entries]
+def seeds_in_words(count: int) -> str:
+    return "1 seed" if count == 1 else f"{count} seeds"
+
+
+def signatures(runs: Iterable[Step], metric: str | None) -> list[str]:
+    rows = (row for row in read_scores(runs) if metric in (None, row["metric"]))
+    return list(dict.fromkeys(row["signature"] for row in rows))

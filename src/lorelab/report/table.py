@@ -1,25 +1,9 @@
-"""A table of results, and its CSV, Markdown and LaTeX forms. Users' text stays text in each."""
+"""A table of results. `plain_forms.py`, `latex.py` and the page write it out."""
 
-import csv
-import io
 import statistics
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
-from lorelab.markdown import plain
-
-LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "±": r"$\pm$",
-    "×": r"$\times$",
-    "–": "--",
-    **{character: "\\" + character for character in "&%$#_{}"},
-}
+from lorelab.analysis.published import Published
 
 
 @dataclass(frozen=True)
@@ -30,6 +14,11 @@ class Scores:
     seeds: int
     """How many values there will be when all runs have finished."""
     style: str = ".1f"
+    deviation_style: str = ""
+    bound: str = ""
+    absent: bool = False
+    """Its runs wait for a data set that needs registration."""
+    published: Published | None = None
 
     @property
     def mean(self) -> float | None:
@@ -40,25 +29,49 @@ class Scores:
         """The sample deviation, with n − 1."""
         return statistics.stdev(self.values) if len(self.values) > 1 else None
 
+    @property
+    def difference(self) -> float | None:
+        """Ours minus the published value. Bounds have none."""
+        if self.mean is None or not self.published or self.bound or self.published.bound:
+            return None
+        return self.mean - float(self.published.value)
+
     def __str__(self) -> str:
         if self.mean is None:
-            return "missing"
-        text = format(self.mean, self.style)
+            return "absent" if self.absent else "missing" if self.seeds else "–"
+        text = self.bound + format(self.mean, self.style)
         if self.deviation is not None:
-            text += f" ± {self.deviation:{self.style}}"
+            text += f" ± {self.deviation:{self.deviation_style or self.style}}"
         if len(self.values) < self.seeds:
             text += f" ({len(self.values)} of {self.seeds} seeds)"
         return text
+
+    def beside(self) -> str:
+        """The published value, and the difference."""
+        if not self.published:
+            return "–"
+        if self.difference is None:
+            return str(self.published)
+        return f"{self.published} ({self.difference:+z{self.style}})"
 
 
 @dataclass(frozen=True)
 class Row:
     labels: list[str]
-    cells: list[Scores | None]
+    cells: list[Scores | None] = field(default_factory=list)
     """None where the experiment has no such run."""
 
-    def texts(self) -> list[str]:
-        return self.labels + ["–" if cell is None else str(cell) for cell in self.cells]
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table as it is printed."""
+
+    caption: str
+    headers: list[str]
+    rows: list[list[str]]
+    labels: int
+    """How many columns hold text. Numbers follow them."""
+    grouped: bool
 
 
 @dataclass(frozen=True)
@@ -67,67 +80,31 @@ class Table:
     label_headers: list[str]
     score_headers: list[str]
     rows: list[Row]
+    grouped: bool = False
+    """Whether the first column gathers the rows into groups."""
 
     @property
-    def headers(self) -> list[str]:
-        return self.label_headers + self.score_headers
+    def paper(self) -> str | None:
+        cells = (cell for row in self.rows for cell in row.cells if cell)
+        return next((cell.published.paper for cell in cells if cell.published), None)
 
-    def csv(self) -> str:
-        """Unrounded, with the mean, the deviation and the number of seeds in columns apart."""
-        out = io.StringIO()
-        writer = csv.writer(out, lineterminator="\n")
-        ends = ("", " std", " seeds")
-        headers = self.label_headers + [name + end for name in self.score_headers for end in ends]
-        writer.writerow(map(_csv_text, headers))
-        for row in self.rows:
-            numbers = [
-                number
-                for cell in row.cells
-                for number in ((cell.mean, cell.deviation, len(cell.values)) if cell else ("",) * 3)
-            ]
-            writer.writerow([*map(_csv_text, row.labels), *numbers])
-        return out.getvalue()
+    def sheets(self) -> list[Sheet]:
+        """Ours, and then the published one if the runs follow a paper. The two never mix."""
+        own = self.without_quoted_columns()
+        sheets = [own.sheet(self.caption, [[str(c or "–") for c in r.cells] for r in own.rows])]
+        if self.paper:
+            caption = f"Published by {self.paper}. In brackets: the table above minus this one."
+            texts = [[cell.beside() if cell else "–" for cell in row.cells] for row in self.rows]
+            sheets.append(self.sheet(caption, texts))
+        return sheets
 
-    def markdown(self) -> str:
-        lines = [self.headers, *(row.texts() for row in self.rows)]
-        lines = [[plain(text) for text in line] for line in lines]
-        widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
-        labels = len(self.label_headers)
-        rule = ["-" * (width - 1) + ("-" if i < labels else ":") for i, width in enumerate(widths)]
-        lines.insert(1, rule)
-        padded = [
-            [(t.ljust if i < labels else t.rjust)(widths[i]) for i, t in enumerate(line)]
-            for line in lines
-        ]
-        body = "".join(f"| {' | '.join(line)} |\n" for line in padded)
-        return f"{plain(self.caption)}\n\n{body}"
+    def sheet(self, caption: str, texts: list[list[str]]) -> Sheet:
+        rows = [row.labels + cells for row, cells in zip(self.rows, texts, strict=True)]
+        headers = self.label_headers + self.score_headers
+        return Sheet(caption, headers, rows, len(self.label_headers), self.grouped)
 
-    def latex(self) -> str:
-        def line(texts: list[str]) -> str:
-            return " & ".join(map(_latex_text, texts)) + r" \\"
-
-        columns = "l" * len(self.label_headers) + "r" * len(self.score_headers)
-        lines = [
-            r"% Needs \usepackage{booktabs}.",
-            r"\begin{table}",
-            r"\centering",
-            rf"\begin{{tabular}}{{{columns}}}",
-            r"\toprule",
-            line(self.headers),
-            r"\midrule",
-            *(line(row.texts()) for row in self.rows),
-            r"\bottomrule",
-            r"\end{tabular}",
-            rf"\caption{{{_latex_text(self.caption)}}}",
-            r"\end{table}",
-        ]
-        return "\n".join(lines) + "\n"
-
-
-def _csv_text(text: str) -> str:
-    # A spreadsheet would run these as formulas.
-    return "'" + text if text.startswith(("=", "+", "-", "@")) else text
-
-
-def _latex_text(text: str) -> str:
-    return "".join(LATEX.get(character, character) for character in text)
+    def without_quoted_columns(self) -> "Table":
+        columns = zip(*(row.cells for row in self.rows), strict=True)
+        kept = [i for i, cells in enumerate(columns) if any(c and c.seeds for c in cells)]
+        rows = [Row(row.labels, [row.cells[i] for i in kept]) for row in self.rows]
+        return replace(self, score_headers=[self.score_headers[i] for i in kept], rows=rows)

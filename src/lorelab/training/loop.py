@@ -46,6 +46,7 @@ class Course:
     """End with the weights that were best on this result of `validate`, not with the last."""
     higher_is_better: bool = False
     patience: int | None = None
+    earliest_stop: int = 0
     after_update: Callable[[int], None] | None = None
 
 
@@ -142,9 +143,10 @@ class Run:
         self.saved_at = time.monotonic()
 
     def finished(self) -> bool:
-        patience = self.course.patience or math.inf
-        progress = self.progress
-        return progress.update >= self.course.updates or progress.validations_since_best >= patience
+        course, progress = self.course, self.progress
+        stalled = progress.validations_since_best >= (course.patience or math.inf)
+        stops_early = stalled and progress.update >= course.earliest_stop
+        return stops_early or progress.update >= course.updates
 
     def advance(self) -> None:
         course, progress = self.course, self.progress

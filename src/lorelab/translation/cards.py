@@ -76,7 +76,7 @@ def title(step: Evaluate) -> str:
 
 def about(step: Evaluate) -> str:
     start, pairs = step.trained.start, facts_of(step.vocabulary)["training_pairs"]
-    origin = f"after pre-training as {start.recipe}" if start else "from scratch"
+    origin = f"after pre-training as {step.recipe}" if start else "from scratch"
     return (
         f"A Transformer of {facts_of(step.trained)['parameters']:,} parameters, trained on "
         f"{pairs:,} sentence pairs {origin}, with seed {step.trained.seed}. Give it one sentence "

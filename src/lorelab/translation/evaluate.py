@@ -2,10 +2,9 @@
 
 import shutil
 from pathlib import Path
-from typing import Any
 
 from lorelab.experiment.records import Facts
-from lorelab.experiment.translation_steps import Evaluate, Train
+from lorelab.experiment.translation_steps import Evaluate
 from lorelab.tokens.subwords import MODEL_FILE, load_subwords, pieces
 from lorelab.training.weights import load_weights
 from lorelab.translation.cards import write_ctranslate2_card, write_transformers_card
@@ -30,7 +29,7 @@ def evaluate(step: Evaluate) -> Facts:
 
     export_ctranslate2(model, pieces(subwords), positions, folder)
     write_text_handling(step, folder)
-    facts = translate_and_score(step, Translator(folder).translate, factors(step.trained))
+    facts = translate_and_score(step, Translator(folder).translate, step.trained.factors())
     write_ctranslate2_card(step, folder)
     # No tokenizer of `transformers` applies Moses to this vocabulary.
     if not step.text.moses:
@@ -47,17 +46,3 @@ def write_text_handling(step: Evaluate, folder: Path) -> None:
     shutil.copyfile(step.vocabulary.folder / MODEL_FILE, folder / MODEL_FILE)
     longest = step.vocabulary.subwords.max_length
     write_settings(folder, step.data.languages, step.text, step.decoding, longest)
-
-
-def factors(trained: Train) -> dict[str, Any]:
-    """The run's description, in the spellings of the published scores."""
-    start = trained.start
-    return {
-        "corpus": start.corpus.folder.name if start else "none",
-        "objective": start.objective if start else "none",
-        "transferred": "emb+enc+xattn+dec" if start else "none",
-        "frozen": "none",
-        "engine": "torch",
-        "pretrain_seed": start.seed if start else "",
-        "seed": trained.seed,
-    }

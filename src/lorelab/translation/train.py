@@ -11,7 +11,7 @@ from lorelab.training.loop import Course, train
 from lorelab.training.resume import identity_of
 from lorelab.training.weights import load_weights, save_weights
 from lorelab.translation.batches import CorpusUpdates, Pairs, PairUpdates
-from lorelab.translation.model import Transformer
+from lorelab.translation.model import Transformer, component_of
 
 
 def pretrain(step: Pretrain) -> Facts:
@@ -23,9 +23,7 @@ def pretrain(step: Pretrain) -> Facts:
 
 
 def train_on_pairs(step: Train) -> Facts:
-    model, training = fresh_model(step), step.training
-    if step.start:
-        model.load_state_dict(load_weights(step.start.weights, step.vocabulary.folder))
+    model, training = starting_model(step), step.training
     train_pairs, valid_pairs = (
         Pairs(*(TokenArray.open(step.vocabulary.array(split, side)) for side in SIDES))
         for split in ("train", "valid")
@@ -41,6 +39,7 @@ def train_on_pairs(step: Train) -> Facts:
         validate_every=training.validate_every or updates.order.updates_per_epoch,
         keep_best="loss",
         patience=training.patience,
+        earliest_stop=training.earliest_stop,
     )
     return train_and_save(step, model, course)
 
@@ -48,6 +47,18 @@ def train_on_pairs(step: Train) -> Facts:
 def fresh_model(step: Pretrain | Train) -> Transformer:
     torch.manual_seed(step.seed)
     return Transformer(step.shape, facts_of(step.vocabulary)["size"], step.training)
+
+
+def starting_model(step: Train) -> Transformer:
+    """What is not transferred is as it would be in this seed's run from scratch."""
+    model = fresh_model(step)
+    if step.start:
+        weights = load_weights(step.start.weights, step.vocabulary.folder).items()
+        copied = {name: w for name, w in weights if component_of(name) in step.transferred}
+        model.load_state_dict(model.state_dict() | copied)
+    for name, parameter in model.named_parameters():
+        parameter.requires_grad_(component_of(name) not in step.frozen)
+    return model
 
 
 def train_and_save(step: Pretrain | Train, model: Transformer, course: Course) -> Facts:

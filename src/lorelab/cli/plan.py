@@ -1,0 +1,56 @@
+"""`lorelab plan`: what a target will take."""
+
+from collections.abc import Callable
+from typing import Any
+
+from lorelab.analysis.workload import GUESSES, Workload, disk_bytes, workload_of
+from lorelab.experiment.due import due_steps
+from lorelab.experiment.plan import Plan
+
+# These are always among the keys, for scripts.
+MAIN_STAGES = ("translation_pretrain", "translation_train", "encoder_pretrain", "encoder_finetune")
+# The paper counts Flair's task runs among its fine-tuning runs.
+COUNTED_AS = {"flair_task": "encoder_finetune"}
+# The first three count all runs, and the others the runs to do.
+COLUMNS = ("runs", "absent", "to_do", "flops", "hours", "disk_bytes")
+
+
+def estimate(plan: Plan, target: str, rate: Callable[[Workload], float]) -> dict[str, Any]:
+    """Each of `COLUMNS` by stage. `rate` gives FLOPs a second. What is absent is still to do."""
+    steps, due = plan.needed_for(target), due_steps(plan.steps)
+    stages = dict.fromkeys(
+        [*(COUNTED_AS.get(step.stage, step.stage) for step in steps), *MAIN_STAGES]
+    )
+    found: dict[str, Any] = {column: dict.fromkeys(stages, 0) for column in COLUMNS}
+    for step in steps:
+        values: dict[str, float] = {"runs": 1, "absent": bool(step.lacks)}
+        if step in due or step.lacks:
+            values |= {"to_do": 1, "disk_bytes": disk_bytes(step)}
+            if work := workload_of(step):
+                values |= {"flops": work.flops, "hours": work.flops / rate(work) / 3600}
+        for column, value in values.items():
+            found[column][COUNTED_AS.get(step.stage, step.stage)] += value
+    absent = sorted(set[str]().union(*(step.lacks for step in steps)))
+    total = {column: sum(found[column].values()) for column in COLUMNS}
+    return found | {"total": total, "absent_data": absent}
+
+
+def in_words(found: dict[str, Any]) -> str:
+    def line(name: str, runs: int, absent: int, to_do: int, *costs: float) -> str:
+        flops, hours, disk = costs
+        texts = [f"{runs:,}", f"{absent:,}" * bool(absent), f"{to_do:,}"]
+        texts += [f"{flops:.1e}", f"{hours:,.{1 if hours >= 1 else 3}f}"] if flops else ["", ""]
+        return row(name, *texts, f"{disk / 1e9:,.2f}" if disk >= 5e6 else "")
+
+    def row(name: str, *texts: str) -> str:
+        return f"{name:24}{''.join(f'{text:>10}' for text in texts)}".rstrip()
+
+    lines = [row("", "runs", "absent", "to do", "FLOPs", "hours", "disk, GB")]
+    for stage in (stage for stage, runs in found["runs"].items() if runs):
+        lines.append(line(stage, *(found[column][stage] for column in COLUMNS)))
+    lines += [line("total", *found["total"].values()), ""]
+    lines.append(f"FLOPs, hours and disk are estimates for the runs to do, {found['rate']}.")
+    lines.append(GUESSES)
+    if found["absent_data"]:
+        lines.append(f"Absent runs wait for {', '.join(found['absent_data'])}.")
+    return "\n".join(lines)

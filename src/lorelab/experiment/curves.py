@@ -1,0 +1,12 @@
+"""Reading a training log. A run that is not finished has no curve."""
+
+from lorelab.experiment.due import is_finished
+from lorelab.experiment.step import Step
+from lorelab.files import read_json_lines
+
+
+def curve(run: Step, value: str) -> tuple[list[float], list[float]]:
+    """The updates at which `value` was logged, and what it was."""
+    logged = read_json_lines(run.folder / "log.jsonl") if is_finished(run) else []
+    entries = [entry for entry in logged if value in entry]
+    return [entry["update"] for entry in entries], [entry[value] for entry in entries]

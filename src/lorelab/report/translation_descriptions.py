@@ -1,0 +1,97 @@
+"""The translation study's tables that describe: settings, corpora and sample translations."""
+
+from collections.abc import Sequence
+
+from lorelab.experiment.due import is_finished
+from lorelab.experiment.records import facts_of
+from lorelab.experiment.step import Step
+from lorelab.experiment.translation_steps import CorpusStatistics, Evaluate, Pretrain, Train
+from lorelab.report.runs import grouped_by, of_kind
+from lorelab.report.table import Row, Table
+from lorelab.report.translation_tables import corpus_of
+
+EXAMPLES = 2
+
+
+def settings_table(steps: Sequence[Step]) -> Table:
+    rows = []
+    for setting, runs in grouped_by(of_kind(steps, Train), lambda run: run.setting).items():
+        scratch, last = runs[0], runs[-1]
+        phases: list[tuple[str, Train | Pretrain]] = [("scratch", scratch)]
+        phases += [("pre-training", last.start), ("fine-tuning", last)] if last.start else []
+        rows += [Row([setting, name, *values_of(run)]) for name, run in phases]
+    headers = [
+        "Layers",
+        "Width",
+        "Inner",
+        "Heads",
+        "Rate",
+        "Warm-up",
+        "Dropout",
+        "Batch",
+        "Updates",
+    ]
+    return Table(
+        "Hyperparameters. Layers are the encoder's and the decoder's, and Inner is the size of the "
+        "feed-forward blocks. Batch is tokens × batches in an update. Training on the pairs may "
+        "stop before its most updates. MASS predicts half of each sentence.",
+        ["Setting", "Phase", *headers],
+        [],
+        rows,
+        grouped=True,
+    )
+
+
+def values_of(run: Train | Pretrain) -> list[str]:
+    shape, training = run.shape, run.training
+    return [
+        f"{shape.encoder_layers} + {shape.decoder_layers}",
+        *(f"{size:,}" for size in (shape.width, shape.feed_forward, shape.heads)),
+        f"{training.learning_rate:g}",
+        f"{training.warmup:,}",
+        f"{training.dropout:g}",
+        f"{training.batch_tokens:,} × {training.accumulate}",
+        f"{training.updates:,}",
+    ]
+
+
+def corpora_table(steps: Sequence[Step]) -> Table:
+    rows = []
+    for step in of_kind(steps, CorpusStatistics):
+        texts = [unfinished(step)] * 2
+        if is_finished(step):
+            texts = [f"{facts_of(step)['sentences']:,}", facts_of(step)["example"]]
+        rows.append(Row([step.corpus.folder.name, *texts]))
+    return Table(
+        f"The pre-training corpora of {steps[0].folder.parents[2].name}, with a sentence of each. "
+        "Artificial symbols are shown as their frequency ranks.",
+        ["Corpus", "Sentences", "Example"],
+        [],
+        rows,
+    )
+
+
+def examples_table(steps: Sequence[Step]) -> Table:
+    runs, rows = of_kind(steps, Evaluate), []
+    samples = {run: facts_of(run)["samples"] for run in runs if is_finished(run)}
+    shared: list[list[str]] = next(iter(samples.values()), [])
+    shortest = sorted(range(len(shared)), key=lambda i: len(shared[i][0]))[:EXAMPLES]
+    for number, i in enumerate(shortest, 1):
+        texts = {"source": shared[i][0], "reference": shared[i][1]}
+        rows += [Row([str(number), *item]) for item in texts.items()]
+        rows += [
+            Row([str(number), corpus_of(run), samples[run][i][2] if run in samples else "missing"])
+            for run in runs
+        ]
+    return Table(
+        f"Translations of {runs[0].setting} by pre-training corpus, with the first seed. These are "
+        "the shortest of five evenly spaced validation sentences, and were not picked for quality.",
+        ["", "Pre-training", "Text"],
+        [],
+        rows or [Row(["1", corpus_of(run), unfinished(run)]) for run in runs],
+        grouped=True,
+    )
+
+
+def unfinished(step: Step) -> str:
+    return "absent" if step.lacks else "missing"

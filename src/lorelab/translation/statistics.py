@@ -1,0 +1,52 @@
+"""A corpus in brief: how often its n-grams recur, and one of its sentences."""
+
+import numpy as np
+
+from lorelab.experiment.records import Facts, facts_of
+from lorelab.experiment.translation_steps import ArtificialCorpus, CorpusStatistics
+from lorelab.tokens.store import TokenArray
+from lorelab.tokens.subwords import load_subwords
+
+ORDERS = (1, 2, 3, 4)
+POINTS = 200
+EXAMPLE_PIECES = 12
+
+
+def describe_corpus(step: CorpusStatistics) -> Facts:
+    corpus, size = TokenArray.open(step.corpus.folder), facts_of(step.vocabulary)["size"]
+    return {
+        "sentences": len(corpus),
+        "tokens": len(corpus.ids),
+        "example": example(step, corpus, size),
+        "ngrams": {n: thinned(ngram_counts(corpus, n, size)) for n in ORDERS},
+    }
+
+
+def ngram_counts(corpus: TokenArray, n: int, vocabulary_size: int) -> np.ndarray:
+    """The count of each n-gram that lies inside a sentence, from the commonest down."""
+    inside = np.ones(len(corpus.ids), dtype=bool)
+    for back in range(1, n):
+        inside[(corpus.offsets[1:] - back)[corpus.lengths() >= back]] = False
+    starts = np.flatnonzero(inside)
+    # Exact up to 65,536 pieces. Beyond that the codes wrap around, and very seldom meet.
+    codes = np.zeros(len(starts), dtype=np.uint64)
+    for place in range(n):
+        codes = codes * np.uint64(vocabulary_size) + corpus.ids[starts + place]
+    return np.sort(np.unique(codes, return_counts=True)[1])[::-1]
+
+
+def thinned(counts: np.ndarray) -> dict[str, list[int]]:
+    """Ranks that are evenly spaced on a logarithmic axis."""
+    if not len(counts):
+        return {"rank": [], "count": []}
+    ranks = np.unique(np.geomspace(1, len(counts), POINTS).round().astype(int))
+    return {"rank": ranks.tolist(), "count": counts[ranks - 1].tolist()}
+
+
+def example(step: CorpusStatistics, corpus: TokenArray, vocabulary_size: int) -> str:
+    """Artificial symbols mean nothing, so they are shown as their frequency ranks."""
+    ids = corpus[int(np.abs(corpus.lengths() - EXAMPLE_PIECES).argmin())]
+    if isinstance(step.corpus, ArtificialCorpus):
+        ranks = np.argsort(np.argsort(-corpus.counts(vocabulary_size), kind="stable"))
+        return " ".join(map(str, ranks[ids]))
+    return load_subwords(step.vocabulary.folder).decode(ids.tolist())

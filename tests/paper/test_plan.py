@@ -1,0 +1,94 @@
+import json
+import re
+from collections import Counter
+
+import pytest
+from paper.shrunk import PAPER
+from paper.upstream import upstream_files, write_files
+from toy import ROOT, TRANSLATION, plan_of, run, translation_plan
+from typer.testing import CliRunner
+
+from lorelab.cli.main import app
+from lorelab.cli.measure import measured_rate
+from lorelab.cli.plan import MAIN_STAGES, estimate
+from lorelab.data.readers import read_documents, read_examples, read_pairs
+from lorelab.errors import LorelabError
+from lorelab.experiment.catalogue import catalogue
+from lorelab.experiment.config import load_config
+from lorelab.experiment.plan import Plan
+
+
+def planned(*arguments):
+    command = ["plan", *arguments, "--configfile", str(PAPER), "--json"]
+    return json.loads(CliRunner().invoke(app, command, catch_exceptions=False).stdout)
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [
+        ("report", [42, 351, 36, 1120]),
+        ("translation", [42, 351, 0, 0]),
+        ("results/paper/tables/translation_bleu.tex", [14, 51, 0, 0]),
+        ("results/paper/tables/translation_freeze_en-de-30k.md", [4, 60, 0, 0]),
+        ("results/paper/tables/translation_settings.md", [0, 0, 0, 0]),
+        ("results/paper/tables/encoder_comparison_fixed_budget.csv", [0, 0, 8, 160]),
+        ("results/paper/figures/encoder_loss_by_flops_sw.pdf", [0, 0, 9, 0]),
+        ("results/paper/translation/en-ga/runs/zipf.ae/seed2/scores.csv", [1, 1, 0, 0]),
+    ],
+)
+def test_a_target_needs_only_its_own_runs(project, target, expected):
+    runs = planned(target)["runs"]
+    assert [runs[stage] for stage in MAIN_STAGES] == expected
+
+
+def test_hours_follow_the_stated_rate_and_fall_as_runs_finish(project):
+    found = planned("--tflops", "2")
+    assert found["total"]["hours"] == pytest.approx(found["total"]["flops"] / 2e12 / 3600)
+    assert found["absent_data"] == ["intertass-es", "mldoc-es", "yle-fi"]
+    plan = run(translation_plan(), "translation_pretrain")
+    hours = estimate(plan, "report", measured_rate)["hours"]
+    assert hours["translation_pretrain"] == 0 < hours["translation_train"]
+
+
+def test_a_mistyped_target_is_named(project):
+    with pytest.raises(LorelabError, match=r"did you mean results/toy/tables/translation_bleu\.md"):
+        plan_of(TRANSLATION).needed_for("results/toy/tables/translation_blue.md")
+
+
+def test_a_restricted_set_is_found_in_the_mirror_too(project, monkeypatch):
+    write_files(project / "mirror/yle-fi", upstream_files()["yle-fi"])
+    monkeypatch.setenv("LORELAB_MIRROR", "mirror")
+    assert planned()["absent_data"] == ["intertass-es", "mldoc-es"]
+
+
+def test_every_data_set_of_the_papers_is_read_in_its_upstream_layout(tmp_path):
+    for name, files in upstream_files().items():
+        write_files(tmp_path / name, files)
+        data = catalogue()[name].located(tmp_path / name)
+        if data.kind == "text":
+            assert sum(map(len, read_documents(data, Counter()))) in (60, 300, 660), name
+        elif data.kind == "parallel":
+            pairs = [list(read_pairs(data, split, Counter())) for split in ("train", "test")]
+            assert list(map(len, pairs)) in ([360, 12], [200, 12])
+            assert all(b == a.upper().replace("A", "Ä") for each in pairs for a, b in each)
+        else:
+            examples = list(read_examples(data, "train", Counter()))
+            labels = {label for e in examples for label in e.get("tags") or [e["label"]]}
+            assert (len(examples), len(labels)) == (60, 2), name
+
+
+def test_the_docs_name_real_targets_with_their_real_counts(project):
+    plan = Plan(load_config([PAPER]))
+    rows = re.findall(
+        r"(?m)^\|.*?\| `(\w+/[\w-]+)` \| ([\d,]+) \+ ([\d,]+) \|",
+        (ROOT / "docs/papers.md").read_text(),
+    )
+    assert len(rows) > 25
+    for name, pretraining, others in rows:
+        end = "pdf" if name.startswith("figures") else "tex"
+        stages = Counter(step.stage for step in plan.needed_for(f"results/paper/{name}.{end}"))
+        first = (
+            stages["translation_pretrain"] + stages["encoder_pretrain"] + stages["flair_characters"]
+        )
+        second = stages["translation_train"] + stages["encoder_finetune"] + stages["flair_task"]
+        assert (f"{first:,}", f"{second:,}") == (pretraining, others), name

@@ -1,0 +1,115 @@
+"""The paper config at toy size, through `snakemake`, from downloads to the report."""
+
+import contextlib
+import csv
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from paper.shrunk import lay_out, shrunk_config, snakemake
+from paper.upstream import serving, upstream_files, write_files
+from programs import require
+from toy import ROOT
+
+from lorelab.experiment.config import Config
+from lorelab.experiment.due import due_steps
+from lorelab.experiment.plan import Plan
+
+
+def cut(config):
+    setting, language = config["translation"]["en-de-30k"], config["encoder"]["es"]
+    setting |= {
+        "corpora": {"english": setting["corpora"]["english"]},
+        "objectives": ["mass", "sbst"],
+        "ablations": {"transfer": "emb", "freeze": "enc"},
+        "comet": None,
+    }
+    language |= {
+        "words": [4000],
+        "models": {name: language["models"][name] for name in ("as_bert_51m", "as_bert_124m")},
+        "tasks": {name: language["tasks"][name] for name in ("nerc", "topic")},
+        "comparisons": {"fixed_budget": language["comparisons"]["fixed_budget"]},
+        # The paper has no use for the rules behind these two.
+        "baselines": ["mbert", "untrained"],
+        "sampling": language["sampling"] | {"overlap": "remove"},
+    }
+    language["pretraining"]["checkpoints"] = [8]
+    return config | {"translation": {"en-de-30k": setting}, "encoder": {"es": language}}
+
+
+def rules_in(output):
+    return set(re.findall(r"(?m)^(\w+) +\d+$", output)) - {"total"}
+
+
+def all_rules():
+    text = "".join(path.read_text() for path in (ROOT / "workflow/rules").iterdir())
+    return {"report", *re.findall(r"(?m)^rule (\w+):", text)}
+
+
+def assert_whole(folder, config):
+    with contextlib.chdir(folder):
+        plan = Plan(Config.model_validate(config))
+        assert not due_steps(plan.steps)
+    for path in (folder / "results/paper/tables").glob("*.md"):
+        # Nothing here has the paper's size, so nothing may be compared with it.
+        assert not re.search("missing|Published", path.read_text()), path
+
+
+@pytest.mark.paper
+def test_a_cut_runs_every_rule_that_needs_no_conda(tmp_path):
+    lay_out(tmp_path)
+    with serving(tmp_path / "served") as address:
+        output = snakemake(tmp_path, config := cut(shrunk_config(address)))
+    assert rules_in(output) == {r for r in all_rules() if not re.search("flair|comet|fairseq", r)}
+    assert_whole(tmp_path, config)
+    assert "mldoc-es is absent" in output
+    assert "absent" in (tmp_path / "results/paper/tables/encoder_task_topic.md").read_text()
+
+    write_files(tmp_path / "results/downloads/mldoc-es", upstream_files()["mldoc-es"])
+    due = rules_in(snakemake(tmp_path, config, "-n"))
+    assert "encoder_finetune" in due
+    assert not due & {"encoder_pretrain", "translation_train"}
+
+
+def with_tiny_comet(folder, config):
+    note = Path("results/paper/records/environments/comet.txt")
+    snakemake(folder, config, note, "--notemp")
+    python = (folder / note).read_text()
+    subprocess.run([python, ROOT / "tests/paper/tiny_comet.py", folder / "comet"], check=True)
+    for setting in config["translation"].values():
+        setting["comet"] = "comet"
+    return Path(python)
+
+
+@pytest.mark.comet
+def test_comet_scores_equal_those_of_its_own_command(tmp_path):
+    require("conda")
+    lay_out(tmp_path)
+    run = tmp_path / "results/paper/translation/en-de-30k/runs/scratch/seed1"
+    with serving(tmp_path / "served") as address:
+        python = with_tiny_comet(tmp_path, config := shrunk_config(address))
+        snakemake(tmp_path, config, (run / "comet/scores.csv").relative_to(tmp_path))
+    files = [
+        "-s",
+        run.parents[2] / "data/test.source",
+        "-t",
+        run / "test.hyp",
+        "-r",
+        run / "test.ref",
+    ]
+    options = ["--model", tmp_path / "comet/checkpoints/model.ckpt", "--gpus", "0", "--only_system"]
+    command = [python.with_name("comet-score"), *files, *options]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    _, test = csv.DictReader((run / "comet/scores.csv").read_text().splitlines())
+    assert float(test["value"]) == pytest.approx(float(printed.split()[-1]), abs=6e-5)
+
+
+@pytest.mark.whole_paper
+def test_the_whole_config_runs_to_every_table_and_figure(tmp_path):
+    require("conda")
+    lay_out(tmp_path, brought=["mldoc-es", "yle-fi"])
+    with serving(tmp_path / "served") as address:
+        with_tiny_comet(tmp_path, config := shrunk_config(address))
+        snakemake(tmp_path, config)
+    assert_whole(tmp_path, config)
