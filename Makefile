@@ -3,7 +3,7 @@ CORES ?= 2
 INSTALLED := .venv/installed
 RUN := PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: setup demo test test-slow test-wheel test-paper test-whole-paper test-flair test-comet fuzz lint reference bench
+.PHONY: setup demo test test-slow test-wheel test-paper test-whole-paper test-gpu test-fairseq test-flair test-comet fuzz lint reference bench bench-preparation
 
 setup: $(INSTALLED)
 
@@ -29,6 +29,12 @@ test-wheel: $(INSTALLED)
 test-flair: $(INSTALLED)
 	$(RUN) pytest -m flair
 
+test-fairseq: $(INSTALLED)
+	$(RUN) pytest -m fairseq
+
+test-gpu: $(INSTALLED)
+	$(RUN) pytest -m gpu
+
 test-comet: $(INSTALLED)
 	$(RUN) pytest -m comet
 
@@ -52,5 +58,9 @@ reference: $(INSTALLED)
 	$(RUN) python docs/write_reference.py
 
 bench: $(INSTALLED)
+	$(RUN) python benchmarks/peers.py
+
+bench-preparation: $(INSTALLED)
+	$(RUN) python benchmarks/batch_building.py
 	$(RUN) python benchmarks/artificial_corpus.py
 	$(RUN) python benchmarks/corpus_preparation.py

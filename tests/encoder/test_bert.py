@@ -135,13 +135,14 @@ def test_the_exported_model_gives_our_logits(checkpoint):
         "ama <mask> Seán", return_tensors="pt"
     )
     everywhere = torch.arange(inputs["input_ids"].numel())
-    ours, _ = Pretraining(our_model(checkpoint), 0.1).eval().logits(everywhere, **inputs)
+    ours = Pretraining(our_model(checkpoint), 0.1).eval().logits(predicted=everywhere, **inputs)
     torch.testing.assert_close(theirs(**inputs).logits[0], ours)
 
 
 def test_held_out_scores_are_running_sums_over_fixed_masks(checkpoint):
     model, sizes = Pretraining(our_model(checkpoint), 0.1).eval(), []
-    model.model.cls.predictions.register_forward_hook(lambda _, __, out: sizes.append(len(out)))
+    output = model.model.cls.predictions.decoder
+    output.register_forward_hook(lambda _, __, out: sizes.append(len(out)))
     scores = HeldOut(*inputs_for(checkpoint, "held_out"), at_once=64).scores(model, True)
     assert max(sizes) <= 10 < len(sizes)
     assert scores == pytest.approx({name: facts_of(checkpoint)[name] for name in scores}, rel=1e-5)

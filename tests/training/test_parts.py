@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from lorelab.errors import LorelabError
 from lorelab.experiment.encoder_config import BertTraining
 from lorelab.experiment.optimisation import Optimisation
-from lorelab.training.attention import attend, hiding
 from lorelab.training.batches import TokenBudgetOrder
 from lorelab.training.device import choose_device
 from lorelab.training.dropout import dropout
@@ -31,7 +30,7 @@ def test_berts_adam_has_no_bias_correction_and_spares_biases():
             value, mean, square = state
             mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
             state[:] = value - 0.1 * (mean / (square.sqrt() + 0.01) + decay * value), mean, square
-        optimiser.step(update, 0.1)
+        optimiser.step(update, 0.1, torch.GradScaler("cpu", enabled=False))
     torch.testing.assert_close(list(layer.parameters()), [state[0] for state in expected])
 
 
@@ -52,13 +51,6 @@ def test_dropout_has_its_rate_and_keeps_the_mean():
     kept = dropout(torch.ones(999, 501), 0.3, training=True)
     assert (kept == 0).float().mean() == pytest.approx(0.3, abs=0.003)
     assert kept.mean() == pytest.approx(1, abs=0.005)
-
-
-def test_attention_equals_torchs():
-    query, key, value = torch.randn(3, 2, 4, 5, 8)
-    bias = hiding(torch.arange(5) > 2)[None]
-    expected = torch.nn.functional.scaled_dot_product_attention(query, key, value, bias)
-    torch.testing.assert_close(attend(query, key, value, bias, 0), expected)
 
 
 def test_a_gpu_that_is_asked_for_and_absent_is_an_error(monkeypatch):

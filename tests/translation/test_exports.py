@@ -37,7 +37,9 @@ def test_transformers_gives_our_logits(tmp_path, norm, name):
     assert type(theirs).__name__ == name
     assert not any(report.values())
     source, target = torch.tensor([[7, 9, 20, END]]), torch.tensor([[END, 11, 8]])
-    states = ours.states(source, source < 0, source < 0, target, torch.arange(3))
+    states = ours.states(torch.arange(3), source, source < 0, source < 0, target, torch.arange(3))[
+        None
+    ]
     logits = theirs(input_ids=source, decoder_input_ids=target).logits
     torch.testing.assert_close(logits, states @ ours.embedding.weight.T, atol=1e-4, rtol=0)
 

@@ -67,7 +67,7 @@ def test_ctranslate2_gives_the_same_log_probabilities(norm, tmp_path):
 
     inputs = batch_of(*pairs).on(CPU)
     predicted, labels = inputs.pop("predicted"), inputs.pop("labels")
-    logits = model.states(**inputs).flatten(0, 1)[predicted] @ model.embedding.weight.T
+    logits = model.states(predicted, **inputs) @ model.embedding.weight.T
     ours = logits.log_softmax(-1)[torch.arange(len(labels)), labels]
     assert [p for result in theirs for p in result.log_probs] == pytest.approx(
         ours.tolist(), abs=1e-4

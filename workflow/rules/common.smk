@@ -12,6 +12,7 @@ from lorelab.experiment.config import DEFAULT_CONFIG, load_config
 from lorelab.experiment.controller import take_control, wait_for_jobs
 from lorelab.experiment.dag import Dag, one_of, outdated_notice, python_for_shell
 from lorelab.experiment.due import is_finished
+from lorelab.experiment.home import python_note
 from lorelab.experiment.leaks import leak_notices
 from lorelab.experiment.plan import Plan, outputs_of
 from lorelab.report.closing import closing_words
@@ -73,7 +74,7 @@ def get_inputs(wildcards):
 
 
 def python_of(tool):
-    return f"{ROOT}/records/environments/{tool}.txt"
+    return str(python_note(ROOT, tool))
 
 
 def get_summary(stage):

@@ -204,7 +204,6 @@ rule flair_characters:
     threads: get_training_threads
     params:
         step=get_step,
-        python=python_of("flair"),
     script:
         "../scripts/flair_characters.py"
 
@@ -222,6 +221,5 @@ rule flair_task:
     threads: get_training_threads
     params:
         step=get_step,
-        python=python_of("flair"),
     script:
         "../scripts/flair_task.py"

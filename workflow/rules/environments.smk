@@ -24,3 +24,15 @@ rule comet_environment:
         script=LOCATE,
     shell:
         "python {params.script:q} {output:q}"
+
+
+rule fairseq_environment:
+    output:
+        temp(python_of("fairseq")),
+    localrule: True
+    conda:
+        "../../envs/fairseq.yaml"
+    params:
+        script=LOCATE,
+    shell:
+        "python {params.script:q} {output:q}"

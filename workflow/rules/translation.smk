@@ -144,6 +144,5 @@ rule comet_score:
     threads: get_training_threads
     params:
         step=get_step,
-        python=python_of("comet"),
     script:
         "../scripts/comet_score.py"

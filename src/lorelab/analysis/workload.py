@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lorelab.analysis.compute import count_parameters, non_embedding
+from lorelab.analysis.compute import count_parameters
 from lorelab.experiment.encoder_config import PRESETS, BertShape
 from lorelab.experiment.encoder_steps import (
     BestModel,
@@ -67,13 +67,13 @@ def workload_of(step: Step) -> Workload | None:
         case PretrainBert():
             training, size = step.training, vocabulary_size(step.vocabulary)
             tokens = training.updates * training.batch_size * training.length
-            flops = bert_flops(step.shape, training.length, size * training.mask_rate)
+            flops = bert_flops(step.shape, training.length, training.mask_rate, size)
             parameters = count_parameters(step.shape, size, training.length).total
             return Workload(parameters, tokens, flops, step.shape)
         case Finetune():
             shape, size = start_of(step)
             tokens = step.finetuning.epochs * pieces_in(step.data)
-            flops = bert_flops(shape, PIECES_PER_EXAMPLE, 0)
+            flops = bert_flops(shape, PIECES_PER_EXAMPLE, 1, 0)
             return Workload(count_parameters(shape, size, 512).total, tokens, flops, shape)
         case BestModel() if not step.runs[0].finetuning.keep_weights:
             return max(filter(None, map(workload_of, step.runs)), key=lambda each: each.flops)
@@ -113,9 +113,12 @@ def translation_flops(shape: TransformerShape, vocabulary: int, predicted: float
     return 6 * (source + predicted * target)
 
 
-def bert_flops(shape: BertShape, length: int, outputs: float) -> float:
-    """For each piece. `outputs` is the vocabulary's size × the share of predicted pieces."""
-    return 6 * (non_embedding(shape) + shape.width * (2 * shape.layers * length + outputs))
+def bert_flops(shape: BertShape, length: int, predicted: float, outputs: int) -> float:
+    """For each piece. All of the last layer but its keys and values, and the output layer, see
+    only the share `predicted` of the pieces."""
+    layer = 4 * shape.width + 2 * shape.feed_forward + 2 * length
+    last = 2 * shape.width + predicted * (layer - 2 * shape.width + outputs)
+    return 6 * shape.width * ((shape.layers - 1) * layer + last)
 
 
 def start_of(step: Finetune) -> tuple[BertShape, int]:

@@ -4,7 +4,6 @@ import time
 from functools import cache
 
 import numpy as np
-import torch
 from torch import nn
 
 from lorelab.analysis.workload import BASELINE, Workload, bert_flops, translation_flops
@@ -17,9 +16,8 @@ from lorelab.experiment.optimisation import Optimisation
 from lorelab.experiment.translation_config import Seq2SeqTraining, TransformerShape
 from lorelab.tokens.subwords import SPECIALS
 from lorelab.training.batches import Batch
-from lorelab.training.device import choose_device, keep_freed_memory, tokens_at_once
-from lorelab.training.gradients import Gradients
-from lorelab.training.optimiser import Optimiser
+from lorelab.training.device import choose_device, tokens_at_once
+from lorelab.training.learner import TorchLearner
 from lorelab.translation import objectives
 from lorelab.translation.batches import as_batch
 from lorelab.translation.model import Transformer
@@ -51,18 +49,15 @@ def rate_of(shape: TransformerShape | BertShape) -> float:
         batch = masked_batch(
             sequences, draw_keys(len(ids), rng), MASK_RATE, np.ones(VOCABULARY, bool)
         )
-        flops = bert_flops(shape, length, VOCABULARY * MASK_RATE) * tokens
-    return flops / seconds_per_update(model.to(device).train(), batch, device)
+        flops = bert_flops(shape, length, MASK_RATE, VOCABULARY) * tokens
+    return flops / seconds_per_update(model, batch)
 
 
-def seconds_per_update(model: nn.Module, batch: Batch, device: torch.device) -> float:
-    keep_freed_memory()
-    gradients, optimiser = Gradients(model, device, "auto"), Optimiser(model, Optimisation())
+def seconds_per_update(model: nn.Module, batch: Batch) -> float:
+    learner = TorchLearner(model, Optimisation())
     times: list[float] = []
     while len(times) < 2 or (len(times) <= TIMED_UPDATES and sum(times[1:]) < TIMED_SECONDS):
         started = time.perf_counter()
-        loss = gradients.compute([batch])
-        optimiser.step(len(times) + 1, 1e-5)
-        loss.item()  # waits for a GPU
+        learner.learn([batch], len(times) + 1, 1e-5).item()  # waits for a GPU
         times.append(time.perf_counter() - started)
     return float(np.median(times[1:]))  # the first allocates

@@ -44,7 +44,7 @@ def needs_of(step: Step, gpus: int, cpus: int) -> Needs:
         return Needs(
             0, 1, BASE_MB + min(size // 200_000, 28_000), BASE_MINUTES + size // 20_000_000
         )
-    gpus = gpus if isinstance(step, Pretrain | PretrainBert) else min(gpus, 1)
+    gpus = gpus if isinstance(step, Pretrain | PretrainBert) and not step.tool else min(gpus, 1)
     processes = max(gpus, 1)
     seconds = work.flops / (gpus * GPU_FLOPS or cpus * CPU_FLOPS)
     each = BYTES_PER_PARAMETER + (0 if gpus else CPU_ACTIVATION_BYTES_PER_PARAMETER)

@@ -1,14 +1,17 @@
 """BERT, from the modules of `transformers`, with the loss that the training loop needs."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from transformers import BertConfig, BertForPreTraining
 
-from lorelab.encoder.speed import speed_up
+from lorelab.encoder.speed import set_dropout, states_at
 from lorelab.experiment.encoder_config import BertShape
 from lorelab.tokens.subwords import PAD
 from lorelab.training.attention import sinusoids
+from lorelab.training.output_loss import output_loss
 
 DEVIATION = 0.02
 
@@ -50,20 +53,26 @@ class Pretraining(nn.Module):
     def __init__(self, model: BertForPreTraining, dropout: float) -> None:
         super().__init__()
         self.model = model
-        speed_up(model, dropout)
+        set_dropout(model, dropout)
 
-    def logits(self, predicted: Tensor, **inputs: Tensor) -> tuple[Tensor, Tensor]:
-        """Scores of the pieces at the flat positions `predicted`, and of the next sentence."""
-        output = self.model.bert(**inputs)
-        states = output.last_hidden_state.flatten(0, 1).index_select(0, predicted)
-        heads = self.model.cls
-        return heads.predictions(states).float(), heads.seq_relationship(output.pooler_output)
+    def states(self, predicted: Tensor, **inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """What the two output layers read: at the flat positions `predicted`, and for each row."""
+        rows, width = inputs["input_ids"].shape
+        firsts = torch.arange(rows, device=predicted.device) * width
+        bert: Any = self.model.bert
+        states = states_at(bert, torch.cat([firsts, predicted]), **inputs)
+        return self.model.cls.predictions.transform(states[rows:]), bert.pooler(states[:rows, None])
+
+    def logits(self, **inputs: Tensor) -> Tensor:
+        return self.model.cls.predictions.decoder(self.states(**inputs)[0]).float()
 
     def forward(
         self, labels: Tensor, next_is_random: Tensor | None = None, **inputs: Tensor
     ) -> Tensor:
-        piece_logits, next_logits = self.logits(**inputs)
-        losses = [cross_entropy(piece_logits, labels, reduction="sum")]
+        (pieces, pooled), heads = self.states(**inputs), self.model.cls
+        output = heads.predictions.decoder
+        losses = [output_loss(pieces, output.weight, output.bias, labels, 0)]
         if next_is_random is not None:
-            losses.append(cross_entropy(next_logits.float(), next_is_random, reduction="sum"))
+            next_logits = heads.seq_relationship(pooled).float()
+            losses.append(cross_entropy(next_logits, next_is_random, reduction="sum"))
         return torch.stack(losses)

@@ -21,7 +21,7 @@ from lorelab.experiment.records import Facts, facts_of
 from lorelab.experiment.step import SCORED_SPLITS, Source
 from lorelab.files import read_json_lines
 from lorelab.training.batches import Batch, by_length
-from lorelab.training.device import autocast, choose_device, tokens_at_once
+from lorelab.training.device import autocast, choose_device, is_plain, tokens_at_once
 from lorelab.training.loop import Course, train
 from lorelab.training.resume import identity_of
 
@@ -40,10 +40,10 @@ def finetune(step: Finetune) -> Facts:
         for split in SPLITS
     }
     log_tally("the examples", tally)
-    if not settings.weight_decay:
+    if not settings.weight_decay and not is_plain():
         train_used_rows_only(model, (w for each in inputs.values() for e in each for w in e))
 
-    updates = TaskUpdates(inputs["train"], settings.batch_size, model.tokenizer.pad_token_id, seed)
+    updates = TaskUpdates(inputs["train"], settings.batch_size, model, seed)
     course = Course(
         updates,
         settings.epochs * updates.per_epoch,
@@ -66,11 +66,14 @@ def finetune(step: Finetune) -> Facts:
 
 
 class TaskUpdates:
-    """Random examples make an update. On a CPU it is computed in parts of like length, since
-    padding would otherwise be half of the work."""
+    """Random examples make an update. Where a CPU has to compute padding, which would be half
+    of the work, the update comes in parts of like length."""
 
-    def __init__(self, examples: list[list[Window]], size: int, pad: int, seed: int) -> None:
-        self.examples, self.size, self.pad, self.seed = examples, size, pad, seed
+    def __init__(
+        self, examples: list[list[Window]], size: int, model: TaskModel, seed: int
+    ) -> None:
+        self.examples, self.size, self.seed = examples, size, seed
+        self.pad, self.skips_padding = model.tokenizer.pad_token_id, model.skips_padding
         self.per_epoch = -(-len(examples) // size)
         self.device = choose_device()
 
@@ -81,7 +84,7 @@ class TaskUpdates:
         windows = [window for i in chosen for window in self.examples[i]]
         lengths = np.array([len(window.ids) for window in windows])
         budget = tokens_at_once(self.device)
-        if self.device.type == "cpu":
+        if self.device.type == "cpu" and not self.skips_padding:
             budget = int(np.clip(lengths.sum() * 0.6, 600, budget))
         return [
             as_batch([windows[i] for i in part], self.pad) for part in by_length(lengths, budget)

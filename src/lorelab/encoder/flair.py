@@ -20,13 +20,13 @@ from lorelab.files import (
     write_lines,
 )
 from lorelab.tokens.store import grouped
-from lorelab.training.external import Environment
+from lorelab.training.external import run_script
 
 # Flair holds one part of the corpus in memory, and validates after each.
 PART_LINES = 200_000
 
 
-def train_characters(step: CharacterModel, flair: Environment) -> Facts:
+def train_characters(step: CharacterModel) -> Facts:
     if step.shuffle.held_out.stat().st_size < 8 * step.training.batch_size:
         raise LorelabError(
             "The held-out set is too small for Flair's batches. Raise `sampling.held_out_words`, "
@@ -40,12 +40,12 @@ def train_characters(step: CharacterModel, flair: Environment) -> Facts:
     for name in ("valid.txt", "test.txt"):
         shutil.copyfile(step.shuffle.held_out, work / name)
     job = step.training.model_dump() | {"forward": step.forward, "characters": sorted(characters)}
-    result = flair.run("characters.py", work, job, step.folder / "flair.log")
+    result = run_script(step, "characters.py", work, job)
     link_or_copy(work / step.weights.name, step.weights)
     return result
 
 
-def train_task(step: FlairTask, flair: Environment) -> Facts:
+def train_task(step: FlairTask) -> Facts:
     # Flair would load the best epoch of an earlier attempt, if it found one.
     work = step.folder / RESUME_FOLDER
     shutil.rmtree(work, ignore_errors=True)
@@ -60,7 +60,7 @@ def train_task(step: FlairTask, flair: Environment) -> Facts:
             for split in SPLITS
         },
     }
-    result = flair.run("task.py", work, job, step.folder / "flair.log")
+    result = run_script(step, "task.py", work, job)
     return score_predictions(step, result.pop("predictions")) | result
 
 

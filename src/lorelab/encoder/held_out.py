@@ -36,7 +36,7 @@ class HeldOut:
             inputs = batch.on(device)
             labels = inputs.pop("labels")
             inputs.pop("next_is_random", None)
-            logits, _ = model.logits(**inputs)
+            logits = model.logits(**inputs)
             loss += torch.nn.functional.cross_entropy(logits, labels, reduction="sum").item()
             correct += (logits.argmax(-1) == labels).sum().item()
             count += len(labels)

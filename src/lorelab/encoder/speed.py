@@ -4,36 +4,57 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedModel
-from transformers.masking_utils import eager_mask
 
-from lorelab.training.attention import attend
+from lorelab.training.attention import View, attend, hiding
+from lorelab.training.device import is_plain
 from lorelab.training.dropout import Dropout
+from lorelab.training.packing import Layout
 
 
-def speed_up(model: PreTrainedModel, dropout: float) -> None:
-    """Use the project's dropout, at this rate, and for a BERT the project's attention too."""
+def set_dropout(model: nn.Module, rate: float) -> None:
+    """Use the project's dropout, at this rate."""
     for module in list(model.modules()):
         for name, child in module.named_children():
             if isinstance(child, nn.Dropout):
-                setattr(module, name, Dropout(dropout).train(child.training))
-    # Other architectures pass options, such as position biases, that `attend` would ignore.
-    if model.config.model_type == "bert":
-        AttentionInterface.register("lorelab", bert_attention)
-        AttentionMaskInterface.register("lorelab", eager_mask)
-        model.set_attn_implementation("lorelab")
+                setattr(module, name, Dropout(rate).train(child.training))
 
 
-def bert_attention(
-    module: nn.Module,
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    attention_mask: Tensor | None,
-    dropout: float = 0.0,
-    **_: Any,
-) -> tuple[Tensor, None]:
-    return attend(query, key, value, attention_mask, dropout).transpose(1, 2), None
+def has_fast_path(encoder: Any) -> bool:
+    """Other architectures have parts, such as position biases, that `states_at` would ignore."""
+    return encoder.config.model_type == "bert" and not encoder.config.is_decoder and not is_plain()
+
+
+def states_at(bert: Any, wanted: Tensor, **inputs: Tensor) -> Tensor:
+    """A `BertModel`'s last hidden states at the flat positions `wanted`. Its own modules do the
+    work, but not on padding, and in the last layer only on the wanted positions."""
+    if not has_fast_path(bert):
+        return bert(**inputs).last_hidden_state.flatten(0, 1).index_select(0, wanted)
+    rows, width = inputs["input_ids"].shape
+    tokens, bias = Layout(rows, width), None
+    if (mask := inputs.pop("attention_mask", None)) is not None:
+        tokens, bias = Layout.of(mask != 0), hiding(mask[:, None, None] == 0)
+    view = View(tokens, tokens, bias)
+    x = tokens.pack(bert.embeddings(**inputs))
+    *layers, last = bert.encoder.layer
+    for layer in layers:
+        x = after_attention(layer, x, context_of(layer, x, x, view))
+    chosen = tokens.pick(x, wanted)
+    if x.device.type == "cpu":
+        context = context_of(last, chosen, x, View(tokens.narrowed(wanted), tokens, bias))
+    else:  # narrowing would make a GPU stop and count
+        context = tokens.pick(context_of(last, x, x, view), wanted)
+    return after_attention(last, chosen, context)
+
+
+def context_of(layer: Any, queries: Tensor, x: Tensor, view: View) -> Tensor:
+    own = layer.attention.self
+    projected = own.query(queries), own.key(x), own.value(x)
+    return attend(*projected, view, own.num_attention_heads, own.dropout.p * own.training)
+
+
+def after_attention(layer: Any, x: Tensor, context: Tensor) -> Tensor:
+    x = layer.attention.output(context, x)
+    return layer.output(layer.intermediate(x), x)
 
 
 class UsedRows(nn.Module):

@@ -9,7 +9,7 @@ import torch
 import transformers
 from torch import Tensor, nn
 
-from lorelab.encoder.speed import speed_up
+from lorelab.encoder.speed import has_fast_path, set_dropout, states_at
 from lorelab.encoder.task_inputs import Window, as_batch
 from lorelab.errors import LorelabError
 from lorelab.training.batches import by_length
@@ -21,7 +21,8 @@ class TaskModel(nn.Module):
         super().__init__()
         self.labels = labels
         self.tokenizer, self.model = load(folder, labels, tagging)
-        speed_up(self.model, dropout)
+        set_dropout(self.model, dropout)
+        self.tagging, self.skips_padding = tagging, has_fast_path(self.model)
 
     def max_length(self) -> int:
         positions = getattr(self.model.config, "max_position_embeddings", None)
@@ -33,8 +34,13 @@ class TaskModel(nn.Module):
         return min(positions - skipped, longest) if positions else longest
 
     def logits(self, predicted: Tensor, **inputs: Tensor) -> Tensor:
-        logits = self.model(**inputs).logits.float()
-        return logits.flatten(0, 1)[predicted] if logits.ndim == 3 else logits
+        model = self.model
+        if not self.skips_padding:
+            logits = model(**inputs).logits.float()
+            return logits.flatten(0, 1)[predicted] if self.tagging else logits
+        states = states_at(model.bert, predicted, **inputs)
+        states = states if self.tagging else model.bert.pooler(states[:, None])
+        return model.classifier(model.dropout(states)).float()
 
     def forward(self, labels: Tensor, **inputs: Tensor) -> Tensor:
         return nn.functional.cross_entropy(self.logits(**inputs), labels, reduction="sum")[None]

@@ -27,4 +27,5 @@ class Optimisation(Settings):
     clip_norm: float = Field(default=0.0, ge=0)
     """The largest gradient norm; 0 means no clipping."""
     precision: Literal["auto", "fp32"] = "auto"
-    """`auto` computes in bf16 where the hardware has it. Weights are always fp32."""
+    """`auto` computes in bf16 where the hardware has it, and in fp16 on older GPUs.
+    Weights are always fp32."""

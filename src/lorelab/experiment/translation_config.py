@@ -18,6 +18,7 @@ from lorelab.experiment.settings import (
 )
 
 Objective = Literal["mass", "mass_aligned", "ae", "sbst"]
+Engine = Literal["torch", "fairseq"]
 Language = Literal["random", "zipf"]
 COMPONENTS = ("emb", "enc", "xattn", "dec")
 # In the order of the paper's table, without its first and last row: nothing, and everything.
@@ -209,6 +210,8 @@ class TranslationSetting(Settings):
     """Each corpus is pre-trained with each of these. The main tables show the first."""
     model: TransformerShape = TransformerShape()
     """The Transformer."""
+    engine: Engine = "torch"
+    """What trains and translates: lorelab's own model, or fairseq, which needs conda."""
     pretraining: Seq2SeqTraining = Seq2SeqTraining()
     """Training on a corpus."""
     finetuning: PairTraining = PairTraining()

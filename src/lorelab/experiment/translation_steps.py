@@ -8,6 +8,7 @@ from lorelab.experiment.step import ARRAY_FILES, Source, Step, step
 from lorelab.experiment.translation_config import (
     COMPONENTS,
     Decoding,
+    Engine,
     Language,
     Objective,
     PairTraining,
@@ -109,6 +110,11 @@ class Training(Step):
     vocabulary: Vocabulary
     shape: TransformerShape
     seed: int
+    engine: Engine = "torch"
+
+    @property
+    def tool(self) -> str | None:
+        return None if self.engine == "torch" else self.engine
 
     @property
     def weights(self) -> Path:
@@ -145,7 +151,7 @@ class Train(Training):
             "objective": start.objective if start else "none",
             "transferred": "+".join(self.transferred) if start else "none",
             "frozen": "+".join(self.frozen) or "none",
-            "engine": "torch",
+            "engine": self.engine,
             "pretrain_seed": start.seed if start else "",
             "seed": self.seed,
         }
@@ -171,6 +177,10 @@ class Evaluate(Scored):
     vocabulary: Vocabulary
     trained: Train
     decoding: Decoding
+
+    @property
+    def tool(self) -> str | None:
+        return self.trained.tool
 
 
 @step

@@ -16,7 +16,7 @@ from lorelab.report.latex import COMMANDS
 
 def bibtex(steps: Sequence[Step], sources: Sequence[Source[Any]]) -> str:
     """In `references.bib`, a line `% for: ...` names each entry's data sets and stages."""
-    uses = {step.stage for step in steps}
+    uses = {step.stage for step in steps} | {step.tool for step in steps if step.tool}
     uses |= {"moses" for step in steps if isinstance(step, Vocabulary) and step.text.moses}
     models = (each for step in steps for each in step.upstream if isinstance(each, DownloadModel))
     uses |= {"mbert" for model in models if model.name == MBERT}

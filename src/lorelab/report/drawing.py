@@ -6,7 +6,6 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, MaxNLocator
 
 # Okabe and Ito's colours, each with its own line and marker so that print in grey works too.
 COLOURS = ("#000000", "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9")
@@ -52,9 +51,6 @@ def finish(figure: Figure, x: str, y: str = "", legend_columns: int = 0) -> Figu
         if not axes.lines:
             axes.text(0.5, 0.5, "no run has finished", ha="center", transform=axes.transAxes)
             axes.set(xticks=[], yticks=[])
-        elif axes.get_xscale() == "linear":
-            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 2.5, 5, 10]))
-            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     figure.supxlabel(x, fontsize="medium")
     if y:
         figure.supylabel(y, fontsize="medium")

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter
 
 from lorelab.analysis.compute import non_embedding, training_flops
 from lorelab.experiment.curves import curve
@@ -35,8 +34,11 @@ def loss_by_flops(steps: Sequence[Step], zoom: bool = False) -> Figure:
                 size = non_embedding(run.shape)
                 flops = [float(training_flops(size, run.training, int(u))) for u, _ in points]
                 panel.plot(flops, [loss for _, loss in points], label=label, markevery=[-1], **own)
-                panel.set(xscale="log", ylabel=VALUES[value])
-                if len(models) > 1:
-                    panel.xaxis.set_minor_formatter(NullFormatter())
+    for panel, unit in zip(axes, VALUES.values(), strict=True):
+        # Over a short range the labels of a logarithmic axis would run into each other.
+        wide = panel.dataLim.x1 > 30 * panel.dataLim.x0
+        panel.set(xscale="log" if wide else "linear", ylabel=unit)
+        if not wide:
+            panel.ticklabel_format(axis="x", useMathText=True)
     columns = min(len(models), 3) if len(models) > 1 else 0
     return finish(figure, "FLOPs (6NT, N non-embedding)", legend_columns=columns)

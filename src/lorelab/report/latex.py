@@ -43,7 +43,7 @@ IN_SCRIPT = r"""% Needs XeLaTeX and the Noto fonts, or your own \inscript{font}{
   \csname begin#2\endcsname#3\csname end#2\endcsname\fi}}
 """
 # The most characters in a row at each size, on a line of 16 cm.
-SIZES = {100: r"\small", 112: r"\footnotesize", 10_000: r"\scriptsize"}
+SIZES = {98: r"\small", 106: r"\footnotesize", 118: r"\scriptsize"}
 LONGEST_LABEL = 45
 
 
@@ -53,23 +53,19 @@ def as_latex(table: Table) -> str:
 
 
 def latex_sheet(sheet: Sheet) -> str:
-    # A header or a number is as wide as the longest of the lines that it is broken into.
-    headers = [header_lines(text) for text in sheet.headers]
-    rows = [
-        row[: sheet.labels] + [t.replace(" (", "\n(") for t in row[sheet.labels :]]
-        for row in sheet.rows
-    ]
-    widths = [
-        max(len(line) for text in column for line in text.split("\n"))
-        for column in zip(headers, *rows, strict=True)
-    ]
-    wraps = [i < sheet.labels and width > LONGEST_LABEL for i, width in enumerate(widths)]
-    columns = "".join(
-        r"p{0.6\linewidth}" if wrap else "l" if i < sheet.labels else "r"
-        for i, wrap in enumerate(wraps)
-    )
-    total = sum(2 + (LONGEST_LABEL if wrap else w) for wrap, w in zip(wraps, widths, strict=True))
-    size = next(size for most, size in SIZES.items() if total <= most)
+    headers = sheet.headers[: sheet.labels]
+    headers += [text.replace(", ", "\n") for text in sheet.headers[sheet.labels :]]
+    rows = sheet.rows
+    if line_length(headers, rows) > max(SIZES):
+        rows = [
+            row[: sheet.labels] + [text.replace(" (", "\n(") for text in row[sheet.labels :]]
+            for row in rows
+        ]
+    length = line_length(headers, rows)
+    size = next((size for most, size in SIZES.items() if length <= most), SIZES[max(SIZES)])
+    widths = column_widths(headers, rows)[: sheet.labels]
+    columns = "".join(r"p{0.6\linewidth}" if width > LONGEST_LABEL else "l" for width in widths)
+    columns += "r" * (len(headers) - sheet.labels)
 
     def line(texts: list[str], place: str) -> str:
         sides = ("l" if i < sheet.labels else "r" for i in range(len(texts)))
@@ -85,8 +81,13 @@ def latex_sheet(sheet: Sheet) -> str:
     return "\n".join([*lines, r"\end{table}"]) + "\n"
 
 
-def header_lines(text: str) -> str:
-    return text.replace(", ", "\n") if len(text) > 12 else text
+def column_widths(headers: list[str], rows: list[list[str]]) -> list[int]:
+    columns = zip(headers, *rows, strict=True)
+    return [max(len(line) for text in column for line in text.split("\n")) for column in columns]
+
+
+def line_length(headers: list[str], rows: list[list[str]]) -> int:
+    return sum(2 + min(width, LONGEST_LABEL) for width in column_widths(headers, rows))
 
 
 def stacked(text: str, side: str, place: str) -> str:

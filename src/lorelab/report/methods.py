@@ -52,8 +52,8 @@ def on_setting(runs: list[Evaluate], pretrained: list[Pretrain]) -> str:
     shape, seeds = last.trained.shape, max(run.trained.seed for run in runs)
     text = (
         f"For {last.setting}, a Transformer of {shape.encoder_layers} + {shape.decoder_layers} "
-        f"layers and width {shape.width} was trained on {last.data.source.name} with "
-        f"{seeds_in_words(seeds)}, from scratch"
+        f"layers and width {shape.width} was trained in {last.tool or 'PyTorch'} on "
+        f"{last.data.source.name} with {seeds_in_words(seeds)}, from scratch"
     )
     if pretrained:
         text += (

@@ -55,4 +55,4 @@ def seeds_in_words(count: int) -> str:
 
 def signatures(runs: Iterable[Step], metric: str | None) -> list[str]:
     rows = (row for row in read_scores(runs) if metric in (None, row["metric"]))
-    return list(dict.fromkeys(row["signature"] for row in rows))
+    return list(dict.fromkeys(row["signature"] for row in rows if row["signature"]))

@@ -1,7 +1,8 @@
 """A table of results. `plain_forms.py`, `latex.py` and the page write it out."""
 
 import statistics
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from lorelab.analysis.published import Published
 
@@ -52,6 +53,8 @@ class Scores:
             return "–"
         if self.difference is None:
             return str(self.published)
+        if self.style.endswith("e"):
+            return f"{self.published} ({self.difference / float(self.published.value):+z.1%})"
         return f"{self.published} ({self.difference:+z{self.style}})"
 
 
@@ -90,21 +93,25 @@ class Table:
 
     def sheets(self) -> list[Sheet]:
         """Ours, and then the published one if the runs follow a paper. The two never mix."""
-        own = self.without_quoted_columns()
-        sheets = [own.sheet(self.caption, [[str(c or "–") for c in r.cells] for r in own.rows])]
+        sheets = [self.sheet(self.caption, lambda cell: cell.seeds > 0, str)]
         if self.paper:
-            caption = f"Published by {self.paper}. In brackets: the table above minus this one."
-            texts = [[cell.beside() if cell else "–" for cell in row.cells] for row in self.rows]
-            sheets.append(self.sheet(caption, texts))
+            caption = (
+                f"Published by {self.paper}, for the cells of the previous table. In brackets: "
+                "our value minus theirs."
+            )
+            sheets.append(self.sheet(caption, lambda cell: bool(cell.published), Scores.beside))
         return sheets
 
-    def sheet(self, caption: str, texts: list[list[str]]) -> Sheet:
-        rows = [row.labels + cells for row, cells in zip(self.rows, texts, strict=True)]
-        headers = self.label_headers + self.score_headers
+    def sheet(
+        self, caption: str, filled: Callable[[Scores], bool], text: Callable[[Scores], str]
+    ) -> Sheet:
+        """Without the rows and columns in which no cell is filled."""
+        places = [{i for i, c in enumerate(row.cells) if c and filled(c)} for row in self.rows]
+        columns = sorted(set[int]().union(*places))
+        rows = [
+            row.labels + [text(cell) if (cell := row.cells[i]) else "–" for i in columns]
+            for row, own in zip(self.rows, places, strict=True)
+            if own or not row.cells
+        ]
+        headers = self.label_headers + [self.score_headers[i] for i in columns]
         return Sheet(caption, headers, rows, len(self.label_headers), self.grouped)
-
-    def without_quoted_columns(self) -> "Table":
-        columns = zip(*(row.cells for row in self.rows), strict=True)
-        kept = [i for i, cells in enumerate(columns) if any(c and c.seeds for c in cells)]
-        rows = [Row(row.labels, [row.cells[i] for i in kept]) for row in self.rows]
-        return replace(self, score_headers=[self.score_headers[i] for i in kept], rows=rows)

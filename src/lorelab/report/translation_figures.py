@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from lorelab.experiment.curves import curve
 from lorelab.experiment.due import is_finished
@@ -26,6 +27,8 @@ def learning_curves(steps: Sequence[Step], value: str, label: str) -> Figure:
             x, y = curve(run, value)
             name = corpus_of(run)
             panel.plot(x, y, label=name, markevery=max(1, len(x) // 6), **looks[name])
+        panel.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 2.5, 5, 10]))
+        panel.xaxis.set_major_formatter(EngFormatter(sep=""))
     return finish(figure, "Update", label)
 
 

@@ -1,22 +1,41 @@
 """Attention, by the route that is fastest on each device, and position encodings."""
 
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor, nn
 
+from lorelab.training.device import is_plain
 from lorelab.training.dropout import dropout
+from lorelab.training.packing import Layout
 
 
-def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, rate: float) -> Tensor:
-    """query, key, value: (batch, heads, length, size). `bias` is added to the scores, and
-    `rate` is the dropout on the weights."""
-    if bias is not None:
-        bias = bias.to(query.dtype)
-    if query.device.type != "cpu":
-        return nn.functional.scaled_dot_product_attention(query, key, value, bias, rate)
-    scores = (query * query.shape[-1] ** -0.5) @ key.transpose(-1, -2)
-    if bias is not None:
-        scores = scores + bias
-    return dropout(scores.softmax(-1), rate, training=True) @ value
+@dataclass(frozen=True)
+class View:
+    """What a batch's queries may look at."""
+
+    queries: Layout
+    keys: Layout
+    bias: Tensor | None
+    """Added to the scores: (rows, 1, 1, keys) or (queries, keys)."""
+
+
+def attend(
+    query: Tensor, key: Tensor, value: Tensor, view: View, heads: int, rate: float
+) -> Tensor:
+    """From packed tokens to packed tokens. `rate` is the dropout on the weights."""
+    query, key, value = (
+        layout.pad(packed).unflatten(-1, (heads, -1)).transpose(1, 2)
+        for packed, layout in ((query, view.queries), (key, view.keys), (value, view.keys))
+    )
+    bias = None if view.bias is None else view.bias.to(query.dtype)
+    if query.device.type != "cpu" or is_plain():
+        context = nn.functional.scaled_dot_product_attention(query, key, value, bias, rate)
+    else:
+        scores = (query * query.shape[-1] ** -0.5) @ key.transpose(-1, -2)
+        scores = scores if bias is None else scores.add_(bias)
+        context = dropout(scores.softmax(-1), rate, training=True) @ value
+    return view.queries.pack(context.transpose(1, 2).flatten(2))
 
 
 def hiding(hidden: Tensor) -> Tensor:

@@ -7,6 +7,8 @@ from itertools import pairwise
 import numpy as np
 import torch
 
+from lorelab.training.device import send
+
 TARGETS = ("predicted", "labels")
 
 
@@ -41,7 +43,7 @@ class Batch:
             yield Batch(inputs, (), 0, self.width)
 
     def on(self, device: torch.device) -> dict[str, torch.Tensor]:
-        return {name: torch.as_tensor(array, device=device) for name, array in self.inputs.items()}
+        return {name: send(array, device) for name, array in self.inputs.items()}
 
 
 def batch_bounds(sorted_lengths: np.ndarray, budget: int) -> np.ndarray:

@@ -5,6 +5,7 @@ import os
 import platform
 from contextlib import AbstractContextManager
 
+import numpy as np
 import torch
 
 from lorelab.errors import LorelabError
@@ -37,6 +38,17 @@ def gpus_asked() -> int | None:
     return int(setting)
 
 
+def is_plain() -> bool:
+    """Whether to leave all fast paths aside, to check them or to get around a fault in one."""
+    return is_set("LORELAB_PLAIN")
+
+
+def is_set(variable: str) -> bool:
+    if (setting := os.environ.get(variable, "")) not in ("", "0", "1"):
+        raise LorelabError(f"{variable} is {setting!r}. Set it to 1, or unset it.")
+    return setting == "1"
+
+
 def has_bf16(device: torch.device) -> bool:
     """Whether bf16 is native. Emulated, it is slower than fp32."""
     if device.type == "cuda":
@@ -50,16 +62,29 @@ def tokens_at_once(device: torch.device) -> int:
     return 16_384 if device.type == "cuda" else 4096
 
 
+def number_format(device: torch.device, precision: str) -> str:
+    if precision == "fp32" or is_plain():
+        return "fp32"
+    return "bf16" if has_bf16(device) else "fp16" if device.type == "cuda" else "fp32"
+
+
 def autocast(device: torch.device, precision: str) -> AbstractContextManager:
-    enabled = precision == "auto" and has_bf16(device)
-    return torch.autocast(device.type, dtype=torch.bfloat16, enabled=enabled)
+    chosen = number_format(device, precision)
+    dtype = torch.float16 if chosen == "fp16" else torch.bfloat16
+    return torch.autocast(device.type, dtype=dtype, enabled=chosen != "fp32")
+
+
+def send(array: np.ndarray, device: torch.device) -> torch.Tensor:
+    """From pinned memory a copy is queued, and the host need not wait for the GPU."""
+    tensor = torch.as_tensor(array)
+    return (tensor.pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)
 
 
 def describe(device: torch.device, precision: str) -> dict[str, str | int]:
     """The hardware facts that a run's record keeps."""
     return {
         "device": torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu",
-        "precision": "bf16" if precision == "auto" and has_bf16(device) else "fp32",
+        "precision": number_format(device, precision),
         "threads": torch.get_num_threads(),
     }
 
@@ -67,7 +92,7 @@ def describe(device: torch.device, precision: str) -> dict[str, str | int]:
 def keep_freed_memory() -> None:
     """By default glibc hands each large tensor back to the system, and page faults then take
     a fifth of a CPU step."""
-    if platform.libc_ver()[0] == "glibc":
+    if platform.libc_ver()[0] == "glibc" and not is_plain():
         libc = ctypes.CDLL(None)
         libc.mallopt(M_MMAP_THRESHOLD, 2**30)
         libc.mallopt(M_TRIM_THRESHOLD, 2**31 - 1)

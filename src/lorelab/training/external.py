@@ -1,42 +1,46 @@
-"""Handing work to a script in another conda environment. Only files pass between the two."""
+"""Handing a step's work to a script of `workflow/external/<tool>/`, in that tool's environment."""
 
 import os
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from lorelab.errors import LorelabError
-from lorelab.experiment.home import workflow_home
+from lorelab.experiment.home import python_note, workflow_home
+from lorelab.experiment.step import Step
 from lorelab.files import read_json, write_json
 from lorelab.training.device import choose_device
 
 
-@dataclass(frozen=True)
-class Environment:
-    """`tool` names both `envs/<tool>.yaml` and the folder `workflow/external/<tool>/`."""
+def run_script(step: Step, script: str, work: Path, job: dict[str, Any]) -> dict[str, Any]:
+    """The script reads `job.json` in the folder `work`, and writes `result.json` there."""
+    write_json(work / "job.json", job | {"device": choose_device().type})
+    (work / "result.json").unlink(missing_ok=True)
+    with start_script(step, script, str(work)) as process:
+        if process.wait():
+            raise failure(step, process.returncode)
+    return read_json(work / "result.json")
 
-    tool: str
-    python: Path
 
-    @classmethod
-    def noted_in(cls, note: str) -> "Environment":
-        """The rules in `environments.smk` write each one's Python to `<tool>.txt`."""
-        return cls(Path(note).stem, Path(Path(note).read_text(encoding="utf-8")))
+def start_script(
+    step: Step, script: str, *arguments: str, piped: bool = False
+) -> subprocess.Popen[bytes]:
+    assert step.tool
+    python = python_note(Path(*step.folder.parts[:2]), step.tool).read_text(encoding="utf-8")
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    variables["HF_HUB_OFFLINE"] = "1"
+    if choose_device().type == "cpu":
+        variables["CUDA_VISIBLE_DEVICES"] = ""
+    command = [python, str(workflow_home() / "workflow/external" / step.tool / script), *arguments]
+    with log_of(step).open("w") as log:
+        pipe = subprocess.PIPE if piped else None
+        return subprocess.Popen(command, env=variables, stdin=pipe, stdout=pipe or log, stderr=log)
 
-    def run(self, script: str, work: Path, job: dict[str, Any], log: Path) -> dict[str, Any]:
-        """The script reads `job.json` in the folder `work`, and writes `result.json` there."""
-        device = choose_device().type
-        write_json(work / "job.json", job | {"device": device})
-        (work / "result.json").unlink(missing_ok=True)
-        variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-        variables["HF_HUB_OFFLINE"] = "1"
-        if device == "cpu":
-            variables["CUDA_VISIBLE_DEVICES"] = ""
-        command = [self.python, workflow_home() / "workflow/external" / self.tool / script, work]
-        with log.open("w") as output:
-            status = subprocess.run(command, stdout=output, stderr=output, env=variables).returncode
-        if status:
-            last = (log.read_text(errors="replace").strip().splitlines() or [""])[-1]
-            raise LorelabError(f"{self.tool} ended with status {status}: {last} See {log}.")
-        return read_json(work / "result.json")
+
+def log_of(step: Step) -> Path:
+    return step.folder / f"{step.tool}.log"
+
+
+def failure(step: Step, status: int) -> LorelabError:
+    last = (log_of(step).read_text(errors="replace").strip().splitlines() or [""])[-1]
+    return LorelabError(f"{step.tool} ended with status {status}: {last} See {log_of(step)}.")

@@ -5,7 +5,7 @@ import logging
 import math
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,10 +18,11 @@ from tqdm import tqdm
 from lorelab.errors import LorelabError, Stopped
 from lorelab.experiment.optimisation import Optimisation
 from lorelab.files import write_lines
+from lorelab.training.ahead import built_ahead
 from lorelab.training.batches import Batch
-from lorelab.training.device import autocast, choose_device, describe, keep_freed_memory
-from lorelab.training.gradients import Gradients
-from lorelab.training.optimiser import Optimiser, learning_rate
+from lorelab.training.device import is_plain
+from lorelab.training.learner import Learner, TorchLearner
+from lorelab.training.optimiser import learning_rate
 from lorelab.training.processes import Followed, anywhere, rank, team_size
 from lorelab.training.resume import load_state, save_state
 from lorelab.training.stopping import stop_requests
@@ -64,13 +65,16 @@ class Progress:
     """The log. It is saved with the weights, so a resumed log has no gaps and no repeats."""
 
 
-def train(model: nn.Module, course: Course, folder: Path, identity: str) -> dict[str, Any]:
+def train(
+    model: nn.Module, course: Course, folder: Path, identity: str, learner: Learner | None = None
+) -> dict[str, Any]:
     """Train `model` in place, going on from any state that `identity` left in `folder`.
     Returns the facts for the run's record."""
-    keep_freed_memory()
-    run = Run(model, course, folder, identity)
+    run = Run(learner or TorchLearner(model, course.optimisation), course, folder, identity)
     run.restore()
     progress, save_every = run.progress, seconds_between_saves()
+    remaining = range(progress.update + 1, course.updates + 1)
+    coming = built_ahead(course.batches, remaining, run.spare_cores())
     bar = tqdm(
         desc="/".join(folder.parts[-3:]),
         total=course.updates,
@@ -81,7 +85,7 @@ def train(model: nn.Module, course: Course, folder: Path, identity: str) -> dict
     )
     with bar, stop_requests() as stop:
         while not run.finished():
-            run.advance()
+            run.advance(coming)
             bar.update()
             bar.set_postfix(run.latest, refresh=False)
             [stopping] = anywhere([stop.is_set()])
@@ -95,8 +99,7 @@ def train(model: nn.Module, course: Course, folder: Path, identity: str) -> dict
         run.save()
     if not run.leads:
         raise Followed
-    if run.best_weights:
-        model.load_state_dict(run.best_weights)
+    model.load_state_dict(run.best_weights or run.learner.weights())
     model.eval()
     if progress.update < course.optimisation.warmup:
         log.warning(
@@ -112,7 +115,7 @@ def train(model: nn.Module, course: Course, folder: Path, identity: str) -> dict
         "training_seconds": round(progress.seconds, 2),
         "device_seconds": round(progress.device_seconds, 2),
         "processes": team_size(),
-        **describe(run.device, course.optimisation.precision),
+        **run.hardware,
     }
 
 
@@ -127,17 +130,14 @@ def seconds_between_saves() -> float:
 class Run:
     """A model under training, with all that must survive a restart."""
 
-    def __init__(self, model: nn.Module, course: Course, folder: Path, identity: str) -> None:
+    def __init__(self, learner: Learner, course: Course, folder: Path, identity: str) -> None:
         self.course, self.folder, self.identity = course, folder, identity
-        self.device = choose_device()
-        self.model = model.to(self.device)
+        self.learner, self.hardware = learner, learner.hardware()
         self.leads = rank() == 0
-        self.gradients = Gradients(model, self.device, course.optimisation.precision)
-        self.optimiser = Optimiser(model, course.optimisation)
         self.progress = Progress()
         self.best_weights: dict[str, torch.Tensor] = {}
         # Kept on the device until it is logged, so that a GPU need not wait for the host.
-        self.loss_sum = torch.zeros((), device=self.device)
+        self.loss_sum = torch.zeros(())
         self.loss_count = 0
         self.latest: dict[str, float] = {}
         self.saved_at = time.monotonic()
@@ -148,7 +148,12 @@ class Run:
         stops_early = stalled and progress.update >= course.earliest_stop
         return stops_early or progress.update >= course.updates
 
-    def advance(self) -> None:
+    def spare_cores(self) -> int:
+        """Training on a CPU leaves none."""
+        on_cpu = self.hardware["device"] == "cpu"
+        return 0 if on_cpu or is_plain() else self.hardware["threads"] - 1
+
+    def advance(self, coming: Iterator[list[Batch]]) -> None:
         course, progress = self.course, self.progress
         started = time.monotonic()
         update = progress.update = progress.update + 1
@@ -157,11 +162,9 @@ class Run:
         torch.manual_seed(
             int(np.random.SeedSequence([course.seed, update]).generate_state(rank() + 1)[-1])
         )
-        batches = course.batches(update)
-        self.model.train()
-        self.loss_sum += self.gradients.compute(batches)
+        batches = next(coming)
+        self.loss_sum = self.loss_sum + self.learner.learn(batches, update, rate)
         self.loss_count += 1
-        self.optimiser.step(update, rate)
         progress.tokens += sum(batch.tokens for batch in batches)
 
         last = update == course.updates
@@ -173,7 +176,7 @@ class Run:
             self.loss_count = 0
             results |= self.validation() if validating else {}
         seconds = time.monotonic() - started
-        threads = torch.get_num_threads() if self.device.type == "cpu" else 1
+        threads = self.hardware["threads"] if self.hardware["device"] == "cpu" else 1
         progress.seconds += seconds
         progress.device_seconds += seconds * threads * team_size()
         if results and self.leads:
@@ -195,8 +198,7 @@ class Run:
     def validation(self) -> dict[str, float]:
         course, progress = self.course, self.progress
         assert course.validate
-        self.model.eval()
-        with torch.no_grad(), autocast(self.device, course.optimisation.precision):
+        with self.learner.evaluating():
             results = course.validate()
         if not all(map(math.isfinite, results.values())):
             raise self.diverged()
@@ -206,7 +208,7 @@ class Run:
             if progress.best_value is None or sign * value < sign * progress.best_value:
                 progress.best_value, progress.best_update = value, progress.update
                 progress.validations_since_best = 0
-                weights = self.model.state_dict().items()
+                weights = self.learner.weights().items()
                 self.best_weights = {name: w.to("cpu", copy=True) for name, w in weights}
         return {f"valid_{name}": value for name, value in results.items()}
 
@@ -225,9 +227,7 @@ class Run:
     def save(self) -> None:
         if not self.leads:
             return
-        state = {
-            "model": self.model.state_dict(),
-            "optimiser": self.optimiser.adam.state_dict(),
+        state = self.learner.state() | {
             "best_weights": self.best_weights,
             "progress": asdict(self.progress),
             "loss": (self.finite_loss_sum(), self.loss_count),
@@ -237,8 +237,7 @@ class Run:
 
     def restore(self) -> None:
         if state := load_state(self.folder, self.identity):
-            self.model.load_state_dict(state["model"])
-            self.optimiser.adam.load_state_dict(state["optimiser"])
+            self.learner.restore(state)
             self.best_weights = state["best_weights"]
             self.progress = Progress(**state["progress"])
             loss_sum, self.loss_count = state["loss"]

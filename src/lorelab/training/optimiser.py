@@ -1,11 +1,13 @@
 """Adam and its learning-rate schedules."""
 
 import math
+from typing import NamedTuple
 
 import torch
 from torch import nn
 
 from lorelab.experiment.optimisation import Optimisation
+from lorelab.training.device import is_plain
 
 
 def learning_rate(settings: Optimisation, update: int, updates: int) -> float:
@@ -18,6 +20,23 @@ def learning_rate(settings: Optimisation, update: int, updates: int) -> float:
     return settings.learning_rate * (1 - (update - 1) / updates)
 
 
+class AdamStep(NamedTuple):
+    rate: float
+    epsilon: float
+    decay: float
+
+
+def adam_step(settings: Optimisation, update: int, rate: float) -> AdamStep:
+    """torch's Adam always corrects the bias. Where it should not, these values undo that."""
+    rate_factor = epsilon_factor = 1.0
+    if not settings.bias_correction:
+        epsilon_factor = 1 / math.sqrt(1 - settings.betas[1] ** update)
+        rate_factor = (1 - settings.betas[0] ** update) * epsilon_factor
+    return AdamStep(
+        rate * rate_factor, settings.epsilon * epsilon_factor, settings.weight_decay / rate_factor
+    )
+
+
 class Optimiser:
     def __init__(self, model: nn.Module, settings: Optimisation) -> None:
         self.settings = settings
@@ -25,21 +44,16 @@ class Optimiser:
         matrices = [p for p in self.parameters if p.ndim > 1]
         vectors = [p for p in self.parameters if p.ndim <= 1]
         self.adam = torch.optim.AdamW(
-            [{"params": matrices}, {"params": vectors}], betas=settings.betas, fused=True
+            [{"params": matrices}, {"params": vectors}], betas=settings.betas, fused=not is_plain()
         )
 
-    def step(self, update: int, rate: float) -> None:
-        settings = self.settings
-        if settings.clip_norm:
-            nn.utils.clip_grad_norm_(self.parameters, settings.clip_norm)
-        # torch's fused Adam always corrects the bias. These two factors undo that exactly.
-        rate_factor = epsilon_factor = 1.0
-        if not settings.bias_correction:
-            epsilon_factor = 1 / math.sqrt(1 - settings.betas[1] ** update)
-            rate_factor = (1 - settings.betas[0] ** update) * epsilon_factor
-        for group, decay in zip(self.adam.param_groups, (settings.weight_decay, 0), strict=True):
-            group["lr"] = rate * rate_factor
-            group["eps"] = settings.epsilon * epsilon_factor
-            group["weight_decay"] = decay / rate_factor
-        self.adam.step()
+    def step(self, update: int, rate: float, scaler: torch.GradScaler) -> None:
+        scaler.unscale_(self.adam)
+        if self.settings.clip_norm:
+            nn.utils.clip_grad_norm_(self.parameters, self.settings.clip_norm)
+        step = adam_step(self.settings, update, rate)
+        for group, decay in zip(self.adam.param_groups, (step.decay, 0), strict=True):
+            group |= {"lr": step.rate, "eps": step.epsilon, "weight_decay": decay}
+        scaler.step(self.adam)
+        scaler.update()
         self.adam.zero_grad()

@@ -27,7 +27,8 @@ log = logging.getLogger("lorelab")
 
 
 def on_all_gpus(work: Callable[[S], Facts]) -> Callable[[S], Facts]:
-    return lambda step: launch(work, step) if (gpus_asked() or 0) > 1 else work(step)
+    """A tool in another environment gets one GPU."""
+    return lambda step: work(step) if step.tool or (gpus_asked() or 0) < 2 else launch(work, step)
 
 
 def launch(work: Callable[[S], Facts], step: S) -> Facts:

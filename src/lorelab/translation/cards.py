@@ -57,7 +57,7 @@ def translate(line):
 print(translate("Your sentence."))
 ```
 
-The scores come from CTranslate2. The beam search of `generate` may choose other words.
+The scores do not come from `generate`, whose beam search may choose other words.
 """
 
 
@@ -82,4 +82,5 @@ def about(step: Evaluate) -> str:
         f"{pairs:,} sentence pairs {origin}, with seed {step.trained.seed}. Give it one sentence "
         f"at a time, of at most {step.vocabulary.subwords.max_length} pieces."
         + (" It writes in lower case." if step.text.lowercase else "")
+        + (" fairseq trained it, and made the translations that were scored." if step.tool else "")
     )

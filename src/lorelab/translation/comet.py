@@ -15,7 +15,7 @@ from lorelab.experiment.records import RESUME_FOLDER, Facts
 from lorelab.experiment.step import SCORED_SPLITS
 from lorelab.experiment.translation_steps import Comet, DownloadComet
 from lorelab.files import link_or_copy, sha256, stored_lines, write_csv
-from lorelab.training.external import Environment
+from lorelab.training.external import run_script
 
 MODEL_FILES = ["hparams.yaml", "checkpoints/model.ckpt"]
 # The encoder's weights are in the checkpoint.
@@ -47,7 +47,7 @@ def fetch(name: str, patterns: list[str], **place: Any) -> None:
         ) from None
 
 
-def score_comet(step: Comet, comet: Environment) -> Facts:
+def score_comet(step: Comet) -> Facts:
     job = {
         "checkpoint": str(step.model.checkpoint.resolve()),
         "hub_cache": str(step.model.hub_cache.resolve()),
@@ -55,7 +55,7 @@ def score_comet(step: Comet, comet: Environment) -> Facts:
     }
     work = step.folder / RESUME_FOLDER
     shutil.rmtree(work, ignore_errors=True)
-    result = comet.run("score.py", work, job, step.folder / "comet.log")
+    result = run_script(step, "score.py", work, job)
     case = "lc" if step.scored.text.lowercase else "mixed"
     signature = f"model:{Path(step.model.name).name}|case:{case}|version:{result['comet']}"
     factors = score_rows(step.scored)[0] | {"metric": "comet", "signature": signature}

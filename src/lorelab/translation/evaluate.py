@@ -1,6 +1,7 @@
 """Exporting a trained model, translating with the export, and scoring it."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 
 from lorelab.experiment.records import Facts
@@ -9,6 +10,8 @@ from lorelab.tokens.subwords import MODEL_FILE, load_subwords, pieces
 from lorelab.training.weights import load_weights
 from lorelab.translation.cards import write_ctranslate2_card, write_transformers_card
 from lorelab.translation.export import export_ctranslate2
+from lorelab.translation.fairseq_engine import in_fairseq
+from lorelab.translation.fairseq_format import export_fairseq
 from lorelab.translation.marian import export_marian
 from lorelab.translation.model import Transformer
 from lorelab.translation.raw_subwords import SOURCE_FILE, write_raw_subwords
@@ -24,12 +27,19 @@ def evaluate(step: Evaluate) -> Facts:
     positions = max(1024, vocabulary.subwords.max_length + 1, step.decoding.max_length + 1)
     folder, marian = step.folder / "model", step.folder / "transformers"
     # What an earlier run with other settings left would pass for this run's.
-    for old in (folder, marian):
+    for old in (folder, marian, step.folder / "fairseq"):
         shutil.rmtree(old, ignore_errors=True)
 
     export_ctranslate2(model, pieces(subwords), positions, folder)
     write_text_handling(step, folder)
-    facts = translate_and_score(step, Translator(folder).translate, step.trained.factors())
+    translator, factors = Translator(folder), step.trained.factors()
+    if step.tool:
+        export_fairseq(model.state_dict(), model.shape, pieces(subwords), step.folder / "fairseq")
+        with in_fairseq(step, model, step.trained.training, step.trained.seed) as fairseq:
+            search = partial(fairseq.search, decoding=step.decoding)
+            facts = translate_and_score(step, partial(translator.translate_by, search), factors)
+    else:
+        facts = translate_and_score(step, translator.translate, factors)
     write_ctranslate2_card(step, folder)
     # No tokenizer of `transformers` applies Moses to this vocabulary.
     if not step.text.moses:

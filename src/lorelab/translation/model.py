@@ -7,8 +7,12 @@ import torch
 from torch import Tensor, nn
 
 from lorelab.experiment.translation_config import Seq2SeqTraining, TransformerShape
-from lorelab.training.attention import attend, hiding, sinusoids
+from lorelab.tokens.subwords import PAD
+from lorelab.training.attention import View, attend, hiding, sinusoids
+from lorelab.training.batches import Batch
 from lorelab.training.dropout import Dropout
+from lorelab.training.output_loss import output_loss
+from lorelab.training.packing import Layout
 
 PLAIN = Seq2SeqTraining(dropout=0, attention_dropout=0, activation_dropout=0, label_smoothing=0)
 
@@ -22,14 +26,10 @@ class Attention(nn.Module):
         self.value = nn.Linear(shape.width, shape.width)
         self.output = nn.Linear(shape.width, shape.width)
 
-    def forward(self, x: Tensor, bias: Tensor, memory: Tensor | None = None) -> Tensor:
+    def forward(self, x: Tensor, view: View, memory: Tensor | None = None) -> Tensor:
         memory = x if memory is None else memory
-        query, key, value = (
-            states.unflatten(-1, (self.heads, -1)).transpose(1, 2)
-            for states in (self.query(x), self.key(memory), self.value(memory))
-        )
-        context = attend(query, key, value, bias, self.rate if self.training else 0.0)
-        return self.output(context.transpose(1, 2).flatten(2))
+        projected = self.query(x), self.key(memory), self.value(memory)
+        return self.output(attend(*projected, view, self.heads, self.rate * self.training))
 
 
 class FeedForward(nn.Module):
@@ -40,7 +40,7 @@ class FeedForward(nn.Module):
         self.reduce = nn.Linear(shape.feed_forward, shape.width)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.reduce(self.dropout(self.expand(x).relu()))
+        return self.reduce(self.dropout(self.expand(x).relu_()))
 
 
 class Residual(nn.Module):
@@ -52,7 +52,7 @@ class Residual(nn.Module):
         self.dropout = Dropout(rate)
         self.norm = nn.LayerNorm(shape.width)
 
-    def forward(self, x: Tensor, *context: Tensor) -> Tensor:
+    def forward(self, x: Tensor, *context: View | Tensor) -> Tensor:
         if self.pre_norm:
             return x + self.dropout(self.block(self.norm(x), *context))
         return self.norm(x + self.dropout(self.block(x, *context)))
@@ -70,8 +70,8 @@ class Layer(nn.Module):
         feed_forward = FeedForward(shape, rates.activation_dropout)
         self.feed_forward = Residual(feed_forward, shape, rates.dropout)
 
-    def forward(self, x: Tensor, bias: Tensor, *cross: Tensor) -> Tensor:
-        x = self.self_attention(x, bias)
+    def forward(self, x: Tensor, view: View, *cross: View | Tensor) -> Tensor:
+        x = self.self_attention(x, view)
         if self.cross_attention is not None:
             x = self.cross_attention(x, *cross)
         return self.feed_forward(x)
@@ -84,7 +84,7 @@ class Stack(nn.Module):
         self.layers = nn.ModuleList(Layer(shape, rates, decoder) for _ in range(depth))
         self.norm = nn.LayerNorm(shape.width) if shape.norm == "pre" else nn.Identity()
 
-    def forward(self, x: Tensor, *context: Tensor) -> Tensor:
+    def forward(self, x: Tensor, *context: View | Tensor) -> Tensor:
         for layer in self.layers:
             x = layer(x, *context)
         return self.norm(x)
@@ -108,36 +108,42 @@ class Transformer(nn.Module):
                 nn.init.xavier_uniform_(module.weight)
                 nn.init.zeros_(module.bias)
 
-    def embed(self, ids: Tensor, positions: Tensor) -> Tensor:
+    def embed(self, ids: Tensor, positions: Tensor, layout: Layout) -> Tensor:
         width = self.shape.width
-        return self.dropout(self.embedding(ids) * math.sqrt(width) + sinusoids(positions, width))
+        padded = self.embedding(ids) * math.sqrt(width) + sinusoids(positions, width)
+        return self.dropout(layout.pack(padded))
 
     def states(
         self,
+        predicted: Tensor,
         source: Tensor,
         hidden_from_encoder: Tensor,
         hidden_from_decoder: Tensor,
         decoder_input: Tensor,
         decoder_positions: Tensor,
     ) -> Tensor:
-        """The decoder's last hidden states: (batch, target length, width)."""
-        x = self.embed(source, torch.arange(source.shape[1], device=source.device))
-        memory = self.encoder(x, hiding(hidden_from_encoder[:, None, None]))
+        """The decoder's last hidden states at the flat positions `predicted`."""
+        # What nothing may look at need not be computed: padding, and the masks of MASS.
+        sources = Layout.of(~(hidden_from_encoder & hidden_from_decoder))
+        targets = Layout.of(decoder_input != PAD)
+        x = self.embed(source, torch.arange(sources.width, device=source.device), sources)
+        memory = self.encoder(x, View(sources, sources, hiding(hidden_from_encoder[:, None, None])))
         # Padding comes last, so hiding the future hides it from every real position.
-        length = decoder_input.shape[1]
-        future = torch.ones(length, length, dtype=torch.bool, device=source.device).triu(1)
-        y = self.embed(decoder_input, decoder_positions)
-        return self.decoder(y, hiding(future), hiding(hidden_from_decoder[:, None, None]), memory)
+        future = source.new_ones(targets.width, targets.width, dtype=torch.bool).triu(1)
+        own = View(targets, targets, hiding(future))
+        cross = View(targets, sources, hiding(hidden_from_decoder[:, None, None]))
+        y = self.embed(decoder_input, decoder_positions, targets)
+        return targets.pick(self.decoder(y, own, cross, memory), predicted)
 
-    def forward(self, predicted: Tensor, labels: Tensor, **inputs: Tensor) -> Tensor:
-        """The summed loss of `labels`, which belong at the flat positions `predicted`."""
-        states = self.states(**inputs).flatten(0, 1).index_select(0, predicted)
-        logits = nn.functional.linear(states, self.embedding.weight).float()
-        smoothing = self.label_smoothing if self.training else 0.0
-        loss = nn.functional.cross_entropy(
-            logits, labels, reduction="sum", label_smoothing=smoothing
-        )
-        return loss[None]
+    def forward(self, labels: Tensor, **inputs: Tensor) -> Tensor:
+        """The summed loss of `labels`."""
+        smoothing = self.label_smoothing * self.training
+        return output_loss(self.states(**inputs), self.embedding.weight, None, labels, smoothing)[
+            None
+        ]
+
+    def summed_loss(self, batch: Batch) -> float:
+        return self(**batch.on(self.embedding.weight.device)).item()
 
 
 def component_of(parameter: str) -> str:

@@ -1,5 +1,7 @@
 """Pre-training on a corpus, and training on the pairs."""
 
+from contextlib import AbstractContextManager, nullcontext
+
 import torch
 
 from lorelab.experiment.records import Facts, facts_of
@@ -11,6 +13,7 @@ from lorelab.training.loop import Course, train
 from lorelab.training.resume import identity_of
 from lorelab.training.weights import load_weights, save_weights
 from lorelab.translation.batches import CorpusUpdates, Pairs, PairUpdates
+from lorelab.translation.fairseq_engine import Fairseq, in_fairseq
 from lorelab.translation.model import Transformer, component_of
 
 
@@ -19,7 +22,9 @@ def pretrain(step: Pretrain) -> Facts:
     corpus = TokenArray.open(step.corpus.folder)
     size = model.embedding.num_embeddings
     updates = CorpusUpdates(corpus, step.objective, size, training, step.seed)
-    return train_and_save(step, model, Course(updates, training.updates, training, step.seed))
+    with engine_of(step, model) as fairseq:
+        course = Course(updates, training.updates, training, step.seed)
+        return train_and_save(step, model, course, fairseq)
 
 
 def train_on_pairs(step: Train) -> Facts:
@@ -30,18 +35,23 @@ def train_on_pairs(step: Train) -> Facts:
     )
     updates = PairUpdates(train_pairs, training, step.seed)
     valid_batches = valid_pairs.all_batches(training.batch_tokens)
-    course = Course(
-        updates,
-        training.updates,
-        training,
-        step.seed,
-        validate=lambda: {"loss": mean_loss(model, valid_batches)},
-        validate_every=training.validate_every or updates.order.updates_per_epoch,
-        keep_best="loss",
-        patience=training.patience,
-        earliest_stop=training.earliest_stop,
-    )
-    return train_and_save(step, model, course)
+    with engine_of(step, model) as fairseq:
+        course = Course(
+            updates,
+            training.updates,
+            training,
+            step.seed,
+            validate=lambda: {"loss": mean_loss(fairseq or model, valid_batches)},
+            validate_every=training.validate_every or updates.order.updates_per_epoch,
+            keep_best="loss",
+            patience=training.patience,
+            earliest_stop=training.earliest_stop,
+        )
+        return train_and_save(step, model, course, fairseq)
+
+
+def engine_of(step: Pretrain | Train, model: Transformer) -> AbstractContextManager[Fairseq | None]:
+    return in_fairseq(step, model, step.training, step.seed) if step.tool else nullcontext()
 
 
 def fresh_model(step: Pretrain | Train) -> Transformer:
@@ -61,14 +71,14 @@ def starting_model(step: Train) -> Transformer:
     return model
 
 
-def train_and_save(step: Pretrain | Train, model: Transformer, course: Course) -> Facts:
+def train_and_save(
+    step: Pretrain | Train, model: Transformer, course: Course, fairseq: Fairseq | None
+) -> Facts:
     vocabulary = step.vocabulary.folder
-    facts = train(model, course, step.folder, identity_of(step, vocabulary / MODEL_FILE))
+    facts = train(model, course, step.folder, identity_of(step, vocabulary / MODEL_FILE), fairseq)
     save_weights(model.state_dict(), step.weights, vocabulary)
     return facts | {"parameters": sum(p.numel() for p in model.parameters())}
 
 
-def mean_loss(model: Transformer, batches: list[Batch]) -> float:
-    device = model.embedding.weight.device
-    total = sum(model(**batch.on(device)).item() for batch in batches)
-    return total / sum(batch.counts[0] for batch in batches)
+def mean_loss(engine: Transformer | Fairseq, batches: list[Batch]) -> float:
+    return sum(map(engine.summed_loss, batches)) / sum(batch.counts[0] for batch in batches)

@@ -3,7 +3,7 @@
 import logging
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import ctranslate2
@@ -26,6 +26,7 @@ from lorelab.translation.text import TextPipeline
 
 FORMAT = 1
 SETTINGS_FILE = "lorelab.json"
+Ids = list[list[int]]
 log = logging.getLogger(__name__)
 
 
@@ -89,11 +90,19 @@ class Translator:
 
     def translate(self, lines: Sequence[str]) -> list[str]:
         """One line out for each line in, empty and very long ones included."""
+        return self.translate_by(self.search, lines)
+
+    def translate_by(self, search: Callable[[Ids], Ids], lines: Sequence[str]) -> list[str]:
         parts = [self.parts(line) for line in lines]
         if long := sum(len(each) > 1 for each in parts):
             log.warning("%d lines over %d pieces were translated in parts.", long, self.longest)
+        sources = [self.subwords.piece_to_id(part) for each in parts for part in each]
+        texts = map(self.subwords.decode, search(sources))
+        return [self.target.decode(" ".join(next(texts) for _ in each)) for each in parts]
+
+    def search(self, sources: Ids) -> Ids:
         results = self.model.translate_batch(
-            [part for each in parts for part in each],
+            list(map(self.subwords.id_to_piece, sources)),
             beam_size=self.decoding.beam,
             length_penalty=1,
             max_input_length=0,
@@ -102,8 +111,7 @@ class Translator:
             disable_unk=True,
             suppress_sequences=[[self.subwords.id_to_piece(i)] for i in (START, PAD, MASK)],
         )
-        texts = (self.subwords.decode_pieces(result.hypotheses[0]) for result in results)
-        return [self.target.decode(" ".join(next(texts) for _ in each)) for each in parts]
+        return [self.subwords.piece_to_id(result.hypotheses[0]) for result in results]
 
     def parts(self, line: str) -> list[list[str]]:
         rest = self.subwords.id_to_piece(self.subwords.encode(self.source.encode(clean(line))))

@@ -23,7 +23,8 @@ from lorelab.experiment.translation_steps import Comet, Evaluate
 PAPERS = {"translation": "Tamura et al. (2023)", "encoder": "Urbizu et al. (2023)"}
 IRISH_PAIRS = 8112
 # Names, seeds, and choices that leave the method as it is.
-BESIDE_THE_METHOD = {"folder", "setting", "recipe", "task", "seed", "keep_weights", "precision"}
+BESIDE_THE_METHOD = {"folder", "setting", "recipe", "task", "seed"}
+BESIDE_THE_METHOD |= {"keep_weights", "precision", "engine"}
 ENCODER_NAMES = {"language", "model"}
 BERT_RECORDING = {"checkpoints", "validate_every"}
 
