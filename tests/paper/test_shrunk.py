@@ -15,6 +15,7 @@ from toy import ROOT
 from lorelab.experiment.config import Config
 from lorelab.experiment.due import due_steps
 from lorelab.experiment.plan import Plan
+from lorelab.report.tables import table_of
 
 
 def cut(config):
@@ -51,9 +52,11 @@ def assert_whole(folder, config):
     with contextlib.chdir(folder):
         plan = Plan(Config.model_validate(config))
         assert not due_steps(plan.steps)
-    for path in (folder / "results/paper/tables").glob("*.md"):
-        # Nothing here has the paper's size, so nothing may be compared with it.
-        assert not re.search("missing|Published", path.read_text()), path
+        for step in plan.tables:
+            assert "missing" not in step.results()[1].read_text(), step
+            # No run has the paper's size, so none may be compared with it.
+            cells = [cell for row in table_of(step).rows for cell in row.cells if cell]
+            assert not any(cell.seeds and cell.published for cell in cells), step
 
 
 @pytest.mark.paper

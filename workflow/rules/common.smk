@@ -22,7 +22,9 @@ try:
     config_files = list(workflow.overwrite_configfiles or [DEFAULT_CONFIG])
     plan = Plan(load_config(config_files, workflow.config_settings.config))
     if workflow.is_main_process:
-        for notice in filter(None, [*plan.notices, outdated_notice(plan), *leak_notices(plan.steps)]):
+        for notice in filter(
+            None, [*plan.notices, outdated_notice(plan), *leak_notices(plan.steps)]
+        ):
             logger.warning(notice)
 except LorelabError as error:
     sys.exit(f"lorelab: {error}")

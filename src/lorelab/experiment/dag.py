@@ -56,7 +56,18 @@ class Dag:
             return []
         has_outputs = any(path.exists() for path in (step.record, *step.results()))
         redo = [str(STARTED)] if step in self.due and has_outputs else []
-        return [str(earlier.record) for earlier in step.upstream] + redo
+        upstream = step.upstream
+        if step.summarises:
+            # Thousands of runs that cannot change a table would only slow Snakemake down.
+            upstream = [e for e in upstream if e.summarises or e in self.due or is_newer(e, step)]
+        return [str(earlier.record) for earlier in upstream] + redo
+
+
+def is_newer(step: Step, than: Step) -> bool:
+    try:
+        return step.record.stat().st_mtime > than.record.stat().st_mtime
+    except FileNotFoundError:
+        return False
 
 
 def python_for_shell() -> str:

@@ -35,7 +35,7 @@ def panels(titles: list[str], columns: int = 3) -> tuple[Figure, list[Axes]]:
     columns = min(len(titles), columns)
     rows = -(-len(titles) // columns)
     width = PAGE_INCHES if columns > 1 else 4.2
-    height = 0.6 + rows * (0.78 if columns > 1 else 0.62) * width / columns
+    height = 0.7 + rows * {1: 2.5, 2: 2.3}.get(columns, 2.0)
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, i, title=t) for i, t in enumerate(titles, 1)]
 
@@ -55,7 +55,7 @@ def finish(figure: Figure, x: str, y: str = "", legend_columns: int = 0) -> Figu
     if y:
         figure.supylabel(y, fontsize="medium")
     if lines := {str(line.get_label()): line for axes in figure.axes for line in axes.lines}:
-        fitting = int(figure.get_figwidth() / (0.6 + 0.06 * max(map(len, lines))))
+        fitting = int(figure.get_figwidth() / (0.5 + 0.06 * sum(map(len, lines)) / len(lines)))
         columns = legend_columns or max(1, min(len(lines), fitting))
         figure.legend(
             lines.values(), lines.keys(), loc="outside upper center", ncols=columns, handlelength=3

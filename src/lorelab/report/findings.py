@@ -46,7 +46,7 @@ def on_pretraining(runs: list[PretrainBert]) -> str:
     return (
         f"The lowest held-out loss, {best.loss:.3f} nats per character, is that of "
         f"{best.run.model} on {format_count(best.run.words)} words at update {best.update:,}. "
-        f"{past} of {len(lowest)} models reached their lowest loss before their last update."
+        f"Of {len(lowest)} models, {past or 'none'} did best before the last update."
     )
 
 
@@ -58,6 +58,9 @@ def on_task(runs: list[TaskRun]) -> str:
         return ""
     best, rival = best_group(own), best_group(baselines)
     name = f"{best[0].model} on {format_count(best[0].words or 0)} words"
+    name += f" after {format_count(best[0].update or 0)} updates" * (
+        len({g[0].update for g in own}) > 1
+    )
     other = rival[0].model + (" without pre-training" if rival[0].update == 0 else "")
     return contrast(f"The best BERT, {name},", best, f"for the best baseline, {other}", rival)
 

@@ -13,20 +13,24 @@ from lorelab.experiment.translation_steps import Evaluate, Pretrain
 from lorelab.report.runs import grouped_by, of_kind, seeds_in_words
 
 TRANSLATION = (
-    "Throughout, subwords come from SentencePiece's BPE, and scores from sacreBLEU 2 where the "
+    "The translation study follows Tamura et al. (2023). "
+    "Subwords come from SentencePiece's BPE, and scores from sacreBLEU 2 where the "
     "paper used 1.5.1. The paper is silent on the schedule and on label smoothing; the defaults "
     "are a linear warm-up, inverse square root decay and smoothing of 0.1. The objective mass has "
     "the offset window of the original MASS code."
 )
 ENCODER = (
-    "Throughout, smaller corpora lie inside larger ones, and one held-out set serves both for the "
+    "The encoder study follows Urbizu et al. (2023). "
+    "Smaller corpora lie inside larger ones, and one held-out set serves both for the "
     "curves and for the MLM scores. The paper is silent on next-sentence prediction and on the "
     "fine-tuning optimiser; the defaults are to use the first, and AdamW with linear decay."
 )
+PAPER_COVERAGE = 0.9995
+NO_DEPARTURES = {"keep_weights", "checkpoints", "character_coverage"}
 
 
 def methods(steps: Sequence[Step]) -> list[str]:
-    """A paragraph for each study."""
+    """A paragraph for each study, and one for each of its settings or languages."""
     pretrained = grouped_by(of_kind(steps, Pretrain), lambda run: run.setting)
     settings = [
         on_setting(runs, pretrained.get(name, []))
@@ -37,14 +41,7 @@ def methods(steps: Sequence[Step]) -> list[str]:
     languages = [
         on_language(name, berts.get(name, []), tuned.get(name, [])) for name in berts | tuned
     ]
-    paragraphs = []
-    if settings:
-        opening = "The translation study follows Tamura et al. (2023)."
-        paragraphs.append(" ".join([opening, *settings, TRANSLATION]))
-    if languages:
-        opening = "The encoder study follows Urbizu et al. (2023)."
-        paragraphs.append(" ".join([opening, *languages, ENCODER]))
-    return paragraphs
+    return [TRANSLATION] * bool(settings) + settings + [ENCODER] * bool(languages) + languages
 
 
 def on_setting(runs: list[Evaluate], pretrained: list[Pretrain]) -> str:
@@ -90,7 +87,7 @@ def on_language(name: str, berts: list[PretrainBert], tuned: list[Finetune]) -> 
         parts = {"vocabulary": first.vocabulary.unigram, "pre-training": first.training}
         parts |= {run.model: run.shape for run in berts if run.model not in PRESETS}
         coverage = first.vocabulary.unigram.character_coverage
-        notes += ["every character is kept"] * (coverage == 1)
+        notes += [f"character coverage is {coverage:g}"] * (coverage != PAPER_COVERAGE)
         notes += ["held-out text is from the same sources"] * (not shuffle.held_out_source)
         notes += ["overlap with the scored sets is removed"] * (
             shuffle.sampling.overlap == "remove"
@@ -101,7 +98,8 @@ def on_language(name: str, berts: list[PretrainBert], tuned: list[Finetune]) -> 
             f"with {seeds_in_words(max(run.seed or 1 for run in tuned))}, and the epoch that was "
             "best on validation data was tested."
         )
-        parts |= {f"fine-tuning on {run.task}": run.finetuning for run in tuned}
+        for settings, runs in grouped_by(tuned, lambda run: run.finetuning).items():
+            parts[f"fine-tuning on {listed([run.task for run in runs])}"] = settings
     if all(map(paper_factors, [*berts, *tuned])):
         return " ".join([*sentences, "These are the paper's data and settings."])
     return " ".join([*sentences, departures("its settings", parts, notes)])
@@ -110,7 +108,7 @@ def on_language(name: str, berts: list[PretrainBert], tuned: list[Finetune]) -> 
 def departures(reference: str, parts: dict[str, BaseModel], notes: list[str]) -> str:
     """The config's defaults are the papers' values."""
     for name, part in parts.items():
-        values = part.model_dump(mode="json", exclude_defaults=True, exclude={"keep_weights"})
+        values = part.model_dump(mode="json", exclude_defaults=True, exclude=NO_DEPARTURES)
         if values:
             notes.append(f"{name} has " + ", ".join(f"{k} {shown(v)}" for k, v in values.items()))
     differences = f" It departs from {reference} thus: {'; '.join(notes)}." if notes else ""
