@@ -8,10 +8,12 @@ translation:
     text: {moses: true, lowercase: true}
     corpora:
       zipf: {language: zipf, sentences: 200k}
-    # Just enough for beam search to write sentences of a sensible length.
+    # Just enough for beam search to write sensible sentences. With the paper's order of layer
+    # norms, that would take hours.
+    model: {norm: pre}
     scratch:
-      {updates: 700, batch_tokens: 800, accumulate: 1, learning_rate: 7e-4, warmup: 100,
-       schedule: linear, dropout: 0.1, clip_norm: 1, validate_every: 700}
+      {updates: 600, batch_tokens: 800, accumulate: 1, learning_rate: 1.5e-3, warmup: 100,
+       schedule: linear, dropout: 0.1, clip_norm: 1, validate_every: 600}
     seeds: 1
 
 encoder:

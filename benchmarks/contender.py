@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import torch
-from workloads import BERT_VOCABULARY, bert_pieces, first, plan
+from workloads import BERT_VOCABULARY, PAPER_SHAPE, bert_pieces, first, plan
 
 from lorelab.analysis.workload import bert_flops, translation_weights
 from lorelab.experiment.optimisation import Optimisation
@@ -91,9 +91,9 @@ def translation_train(case: str, side: str, seed: int) -> dict[str, float]:
     source, target = (TokenArray.open(step.vocabulary.array("train", each)) for each in SIDES)
     size = facts_of(step.vocabulary)["size"]
     updates = PairUpdates(Pairs(source, target), training, seed)
-    model = Transformer(step.shape, size, training)
+    model = Transformer(PAPER_SHAPE, size, training)
     clock = in_our_loop(model, updates, lambda batch: batch.counts[0], training, case, side)
-    of_source, of_target = translation_weights(step.shape, size)
+    of_source, of_target = translation_weights(PAPER_SHAPE, size)
     return clock.result(6 * (of_source * len(source.ids) / len(target.ids) + of_target))
 
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from workloads import fairseq_note, first, plan
+from workloads import PAPER_SHAPE, fairseq_note, first, plan
 
 from lorelab.files import stored_lines, write_lines
 from lorelab.tokens.store import TokenArray
@@ -57,7 +57,7 @@ def preprocess_command() -> list[str]:
 def train_command(updates: int, seed: int) -> list[str]:
     step = plan().of_stage("translation_train")[-1]
     shared = {"dropout", "attention_dropout", "activation_dropout", "label_smoothing"}
-    options = model_options(step.shape) | step.training.model_dump(include=shared)
+    options = model_options(PAPER_SHAPE) | step.training.model_dump(include=shared)
     options |= {
         "arch": "transformer",
         "criterion": "label_smoothed_cross_entropy",

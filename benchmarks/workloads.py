@@ -9,10 +9,12 @@ from lorelab.experiment.config import load_config
 from lorelab.experiment.home import python_note, workflow_home
 from lorelab.experiment.plan import Plan
 from lorelab.experiment.step import Step
+from lorelab.experiment.translation_config import TransformerShape
 from lorelab.tokens.subwords import load_subwords, pieces
 
 CONFIG = Path(__file__).with_name("config.yaml")
 BERT_VOCABULARY = 50_000
+PAPER_SHAPE = TransformerShape()
 
 
 @cache

@@ -1,6 +1,7 @@
 """The output layer and its cross-entropy in one. With a large vocabulary the logits are the
 largest tensor of a step. Here one chunk exists at a time, and becomes its own gradient."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -8,7 +9,7 @@ from torch import Tensor, nn
 
 from lorelab.training.device import is_plain
 
-LOGITS_AT_ONCE = 2**24
+LOGITS_AT_ONCE, CACHED = 2**24, 2**19
 
 
 def output_loss(
@@ -33,25 +34,24 @@ class OutputLoss(torch.autograd.Function):
     ) -> Tensor:
         reduced = torch.is_autocast_enabled("cpu")
         matrix = weight.to(torch.get_autocast_dtype("cpu")) if reduced else weight
-        size, loss = len(weight), weight.new_zeros(())
-        of_states, of_weight = torch.empty_like(states), torch.zeros_like(weight)
+        loss, of_states = weight.new_zeros(()), torch.empty_like(states)
+        of_weight = torch.zeros_like(weight)
         of_bias = None if bias is None else torch.zeros_like(bias)
-        chunks = max(1, -(-len(states) * size // LOGITS_AT_ONCE))
+        chunks = max(1, -(-len(states) * len(weight) // LOGITS_AT_ONCE))
         parts = (each.tensor_split(chunks) for each in (states.to(matrix.dtype), labels, of_states))
         for x, wanted, of_x in zip(*parts, strict=True):
-            logits = nn.functional.linear(x, matrix, bias).to(weight.dtype)
-            logs = torch.log_softmax(logits, dim=1, out=logits)
-            right = torch.arange(len(x)), wanted
-            loss -= (1 - smoothing) * logs[right].sum()
-            loss -= smoothing / size * logs.sum() if smoothing else 0
-            error = logs.exp_().sub_(smoothing / size) if smoothing else logs.exp_()
-            error[right] -= 1 - smoothing
-            if of_bias is not None:
-                of_bias += error.sum(0)
-            error = error.to(matrix.dtype)
+            error = nn.functional.linear(x, matrix, bias)
+            for rows in blocks(error):
+                block = error[rows].to(weight.dtype)
+                loss += become_gradient(block, wanted[rows], smoothing)
+                error[rows] = block
+                if of_bias is not None:
+                    of_bias += block.sum(0)
             of_x.copy_(error @ matrix)
             if reduced:
-                of_weight += error.T @ x
+                product = error.T @ x
+                for rows in blocks(product):
+                    of_weight[rows] += product[rows]
             else:
                 of_weight.addmm_(error.T, x)
         context.gradients = of_states, of_weight, of_bias
@@ -62,3 +62,19 @@ class OutputLoss(torch.autograd.Function):
         # Taken from the context, so that a second backward pass fails and cannot scale them twice.
         gradients = context.__dict__.pop("gradients")
         return *(None if each is None else each.mul_(factor) for each in gradients), None, None
+
+
+def blocks(matrix: Tensor) -> Iterator[slice]:
+    """Runs of rows whose fp32 copy stays in the processor's cache."""
+    rows = max(1, CACHED // matrix.shape[1])
+    return (slice(start, start + rows) for start in range(0, len(matrix), rows))
+
+
+def become_gradient(logits: Tensor, labels: Tensor, smoothing: float) -> Tensor:
+    """Overwrite the logits with the gradient of their summed loss, and return that loss."""
+    logs, spread = torch.log_softmax(logits, dim=1, out=logits), smoothing / logits.shape[1]
+    right = torch.arange(len(labels)), labels
+    loss = -(1 - smoothing) * logs[right].sum() - (spread * logs.sum() if smoothing else 0)
+    gradient = logs.exp_().sub_(spread) if smoothing else logs.exp_()
+    gradient[right] -= 1 - smoothing
+    return loss
