@@ -102,6 +102,7 @@ def plain(monkeypatch):
 @pytest.mark.parametrize("case", CASES)
 def test_loss_and_gradients_are_those_of_the_plain_path(case, tmp_path, plain, monkeypatch):
     monkeypatch.setattr(output_loss, "LOGITS_AT_ONCE", 5 * SIZE)
+    monkeypatch.setattr(output_loss, "CACHED", 2 * SIZE)
     torch.testing.assert_close(outcome(case, tmp_path), plain(case, tmp_path), atol=1e-5, rtol=1e-4)
 
 
@@ -109,6 +110,7 @@ def test_loss_and_gradients_are_those_of_the_plain_path(case, tmp_path, plain, m
 def test_bf16_is_close_to_the_plain_path(case, tmp_path, plain, monkeypatch):
     expected_loss, expected = plain(case, tmp_path)
     monkeypatch.setattr(device, "has_bf16", lambda _: True)
+    monkeypatch.setattr(output_loss, "CACHED", 2 * SIZE)
     loss, gradient = outcome(case, tmp_path, precision="auto")
     assert 0 < (gradient - expected).norm() < 0.15 * expected.norm()
     assert loss.item() == pytest.approx(expected_loss.item(), rel=0.02)

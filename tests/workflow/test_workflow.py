@@ -1,6 +1,7 @@
 """Both studies at toy size, through the real `snakemake` command."""
 
 import csv
+import random
 import re
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ import sys
 import pytest
 import yaml
 from programs import require
-from toy import ENCODER, ROOT, TRANSLATION, write_data
+from toy import ENCODER, NAMES, ROOT, TRANSLATION, WORDS, write_data
 
 from lorelab.experiment.config import merged
 
@@ -180,6 +181,14 @@ def test_a_bad_config_gets_one_line_and_no_job(project):
 @pytest.mark.flair
 def test_flair_learns_a_tagging_and_a_classification_task(project):
     require("conda")
+    # A character model remembers a word only if that helps to predict the next. So each
+    # sentence keeps to one topic, which has half of the words.
+    rng = random.Random(1)
+    texts = [" ".join(rng.choices(WORDS[i % 2 :: 2], k=9)) for i in range(900)]
+    rows = [f"{text},t{i % 2}\n" for i, text in enumerate(texts[:300])]
+    (project / "topic.csv").write_text("text,label\n" + "".join(rows))
+    (project / "news.txt").write_text("".join(f"{t} {rng.choice(NAMES)}\n\n" for t in texts[300:]))
+    data = {"topics": {"kind": "classification", "train": "topic.csv"}}
     flair = {
         "characters": {"hidden": 32, "sequence_length": 20, "batch_size": 10, "epochs": 3},
         "tasks": {
@@ -190,12 +199,12 @@ def test_flair_learns_a_tagging_and_a_classification_task(project):
             "learning_rate": 0.3,
         },
     }
-    language = {"baselines": ["flair"], "flair": flair, "tasks": {"sa": "mood"}}
+    language = {"baselines": ["flair"], "flair": flair, "tasks": {"topic": "topics"}}
     runs = {
         task: f"results/toy/encoder/xx/baselines/flair/{task}/seed1/scores.csv"
-        for task in ("nerc", "sa")
+        for task in ("nerc", "topic")
     }
     shared = ["--conda-prefix", ROOT / ".snakemake/conda"]
-    snakemake(project, *runs.values(), *shared, change={"encoder": {"xx": language}})
+    snakemake(project, *runs.values(), *shared, change={"data": data, "encoder": {"xx": language}})
     for scores in runs.values():
         assert float(rows_of(project / scores)[1]["value"]) > 75
