@@ -1,12 +1,12 @@
 """`make bench`: lorelab beside its peers, in turns. docs/performance.md has the method."""
 
 import argparse
+import itertools
 import json
 import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -24,23 +24,23 @@ REDUCED = number_format(DEVICE, "auto")
 Result = dict[str, float]
 
 
-def last_line(lines: Iterable[str]) -> Result:
-    return json.loads(list(lines)[-1])
+def read_result(lines: Iterable[str]) -> Result:
+    return next(json.loads(line) for line in lines if line.startswith('{"tokens"'))
 
 
 def measure(command: list[str], read: Callable[[Iterable[str]], Result], threads: int) -> Result:
     variables = os.environ | {"OMP_NUM_THREADS": str(threads), "PYTHONUNBUFFERED": "1"}
     variables["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"
-    with tempfile.TemporaryFile("w+") as errors:
-        options = {"stdout": subprocess.PIPE, "stderr": errors, "text": True}
-        process = subprocess.Popen(command, env=variables, **options)
-        try:
-            result = read(process.stdout)
-        finally:
-            _, status, usage = os.wait4(process.pid, 0)
-            if status:
-                errors.seek(0)
-                sys.exit(f"{' '.join(command)} failed:\n{errors.read()[-3000:]}")
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    process = subprocess.Popen(command, env=variables, **options)
+    lines, kept = itertools.tee(process.stdout)
+    try:
+        result = read(lines)
+    finally:
+        output = "".join(kept)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            sys.exit(f"{' '.join(command)} failed:\n{output[-3000:]}")
     # On a GPU its own memory counts, which fairseq's commands do not tell.
     return result if ON_GPU else result | {"bytes": 1024 * usage.ru_maxrss}
 
@@ -56,7 +56,7 @@ def run_side(case: str, side: str, seed: int, threads: int) -> Result:
             fairseq_peer.generate_command() + options, fairseq_peer.read_generation, threads
         )
     contender = str(Path(__file__).with_name("contender.py"))
-    return measure([sys.executable, contender, case, side, str(seed)], last_line, threads)
+    return measure([sys.executable, contender, case, side, str(seed)], read_result, threads)
 
 
 def compare(case: str, rounds: int, threads: int) -> dict[str, object]:
@@ -108,7 +108,7 @@ def main() -> None:
         if not shutil.which("conda"):
             sys.exit("fairseq needs conda. Install it (Miniforge has it), or name other cases.")
         prepare(first("translation_evaluate").record, fairseq_note())
-        measure(fairseq_peer.preprocess_command(), lambda lines: {"lines": len(list(lines))}, 1)
+        measure(fairseq_peer.preprocess_command(), lambda _: {}, 1)
     rows = []
     for case in cases:
         rows.append(row := compare(case, arguments.rounds, arguments.threads))

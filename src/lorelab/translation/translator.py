@@ -107,7 +107,7 @@ class Translator:
             length_penalty=1,
             max_input_length=0,
             max_decoding_length=self.decoding.max_length,
-            max_batch_size=32,
+            max_batch_size=64,
             disable_unk=True,
             suppress_sequences=[[self.subwords.id_to_piece(i)] for i in (START, PAD, MASK)],
         )
