@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from lorelab.encoder.documents import sample_corpus, shuffle_documents
+from lorelab.encoder.overlap import fix_exclusions
 from lorelab.encoder.vocabulary import build_vocabulary
 from lorelab.experiment.config import Config
 from lorelab.experiment.job import carry_out
@@ -22,6 +23,7 @@ from lorelab.experiment.plan import Plan
 SIZES, TYPES = (12_500_000, 125_000_000), 2_000_000
 SENTENCE, DOCUMENT, BLOCK = 20, 25, 500_000
 STAGES = {
+    "encoder_exclusions": fix_exclusions,
     "encoder_shuffle": shuffle_documents,
     "encoder_data": sample_corpus,
     "encoder_vocabulary": build_vocabulary,

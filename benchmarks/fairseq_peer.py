@@ -70,6 +70,7 @@ def train_command(updates: int, seed: int) -> list[str]:
         "log_format": "json",
         "log_interval": 1,
         "disable_validation": True,
+        "valid_subset": "test",  # it is loaded all the same
         "no_save": True,
         "save_dir": folder() / "unused",
     }

@@ -48,7 +48,8 @@ def measure(command: list[str], read: Callable[[Iterable[str]], Result], threads
 def run_side(case: str, side: str, seed: int, threads: int) -> Result:
     if case.startswith("translation") and side.startswith("peer"):
         options = ["--cpu"] * (not ON_GPU)
-        options += ["--fp16" if ON_GPU else "--bf16"] * (side == "peer_tuned")
+        if side == "peer_tuned":
+            options += ["--fp16"] if ON_GPU else ["--batch-size", "64"]
         if case == "translation_train":
             command = fairseq_peer.train_command(updates_of(case), seed)
             return measure(command + options, fairseq_peer.read_training, threads)
@@ -63,7 +64,9 @@ def compare(case: str, rounds: int, threads: int) -> dict[str, object]:
     """A side that would only repeat another on this hardware is not run."""
     sides = ["ours", "peer"]
     sides += ["ours_fp32"] * (REDUCED != "fp32" and case != "translation_decode")
-    sides += ["peer_tuned"] * (REDUCED != "fp32" or case == "finetune")
+    # fairseq's bf16 is for TPUs alone.
+    has_options = {"translation_train": ON_GPU, "translation_decode": True, "finetune": True}
+    sides += ["peer_tuned"] * has_options.get(case, REDUCED != "fp32")
     runs: dict[str, list[Result]] = {side: [] for side in sides}
     peak = 0.0
     for seed in range(1, rounds + 1):
@@ -113,7 +116,8 @@ def main() -> None:
     for case in cases:
         rows.append(row := compare(case, arguments.rounds, arguments.threads))
         write_json(RESULTS, rows)
-        print("{case:20} {ours:10,.0f} against {peer:10,.0f} tokens/s: {ratio:.2f}".format(**row))
+        line = "{case:20} {ours:10,.0f} against {peer:10,.0f} tokens/s: {ratio:.2f}"
+        print(line.format(**row), flush=True)
     print(f"Memory, precision and the share of the matmul peak are in {RESULTS}.")
 
 

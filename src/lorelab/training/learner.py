@@ -9,7 +9,14 @@ from torch import Tensor, nn
 
 from lorelab.experiment.optimisation import Optimisation
 from lorelab.training.batches import Batch
-from lorelab.training.device import autocast, choose_device, describe, is_set, keep_freed_memory
+from lorelab.training.device import (
+    autocast,
+    choose_device,
+    describe,
+    is_set,
+    keep_few_kernels,
+    keep_freed_memory,
+)
 from lorelab.training.gradients import Gradients
 from lorelab.training.optimiser import Optimiser
 
@@ -33,6 +40,7 @@ class Learner(Protocol):
 class TorchLearner:
     def __init__(self, model: nn.Module, settings: Optimisation) -> None:
         keep_freed_memory()
+        keep_few_kernels()
         self.device, self.precision = choose_device(), settings.precision
         self.model = model.to(self.device)
         if is_set("LORELAB_COMPILE"):
