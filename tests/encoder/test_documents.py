@@ -1,5 +1,7 @@
+import runpy
+
 import pytest
-from toy import ENCODER, WORDS, encoder_plan, plan_of, run
+from toy import ENCODER, ROOT, WORDS, encoder_plan, plan_of, run
 
 from lorelab.errors import LorelabError
 from lorelab.experiment.records import facts_of, required_record
@@ -98,3 +100,9 @@ def test_text_without_any_boundary_is_not_lost(project):
     restored = [model.decode(tokens[i].tolist()) for i in range(len(tokens))]
     assert len(restored) >= 32
     assert set(restored) <= set(lines)
+
+
+def test_the_preparation_benchmark_runs(tmp_path):
+    (tmp_path / "text.txt").write_text("\n\n".join(made("a", 6000)))
+    prepare = runpy.run_path(ROOT / "benchmarks/corpus_preparation.py")["prepare"]
+    assert min(prepare(tmp_path, 2000)) > 0
