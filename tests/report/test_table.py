@@ -25,7 +25,14 @@ TABLE = Table(
 
 def test_cells_give_the_sample_deviation_and_say_what_is_missing():
     texts = [row[1] for row in TABLE.sheets()[0].rows]
-    assert texts == ["3.0 ± 2.6", "1.25 (1 of 3 seeds)", "missing", "–"]
+    assert texts == ["3.0 ± 2.6", "1.25 (1 of 3 seeds)", "missing"]
+
+
+def test_a_cell_without_a_run_is_a_dash_unless_its_row_or_column_has_none():
+    one, empty = Scores((1.0,), 1), [None] * 3
+    rows = [Row(["x"], [one, None, None]), Row(["y"], [None, one, None]), Row(["z"], empty)]
+    [sheet] = Table("", ["Name"], ["a", "b", "c"], rows).sheets()
+    assert sheet.rows == [["x", "1.0", "–"], ["y", "–", "1.0"]]
 
 
 def test_text_stays_text_in_every_form():

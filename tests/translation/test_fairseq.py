@@ -34,7 +34,7 @@ from lorelab.translation.translator import Translator
 
 SETTING = {
     "engine": "fairseq",
-    "scratch": {"updates": 220, "validate_every": 110, "dropout": 0, "schedule": "linear"},
+    "scratch": {"updates": 300, "validate_every": 150, "dropout": 0, "schedule": "linear"},
     "ablations": {"freeze": "xattn"},
 }
 CONFIG = merged(TRANSLATION, {"translation": {"toy": SETTING}})

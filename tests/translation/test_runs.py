@@ -22,7 +22,7 @@ def learned(tmp_path_factory):
     folder = tmp_path_factory.mktemp("learned")
     write_data(folder)
     with contextlib.chdir(folder):
-        training = {"updates": 220, "validate_every": 110, "dropout": 0, "schedule": "linear"}
+        training = {"updates": 300, "validate_every": 150, "dropout": 0, "schedule": "linear"}
         plan = translation_plan(scratch=training, vocabulary={"max_length": 30})
         yield run(plan, "translation_evaluate", "translation_copy")
 

@@ -5,7 +5,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 note = Path(sys.argv[1])
-if find_spec(note.stem) is None:
+# The folders beside this script bear the tools' names, and would pass for packages.
+if not getattr(find_spec(note.stem), "origin", None):
     sys.exit(
         f"lorelab: {note.stem} runs in a conda environment, and conda is not on PATH. "
         f"Install conda (Miniforge has it), or take {note.stem} out of the config."
