@@ -3,6 +3,7 @@ import runpy
 import pytest
 from toy import ENCODER, ROOT, WORDS, encoder_plan, plan_of, run
 
+from lorelab.encoder import vocabulary
 from lorelab.errors import LorelabError
 from lorelab.experiment.records import facts_of, required_record
 from lorelab.tokens.store import TokenArray
@@ -100,6 +101,16 @@ def test_text_without_any_boundary_is_not_lost(project):
     restored = [model.decode(tokens[i].tolist()) for i in range(len(tokens))]
     assert len(restored) >= 32
     assert set(restored) <= set(lines)
+
+
+def test_a_large_text_is_thinned_evenly_and_keeps_every_character(tmp_path, monkeypatch):
+    rare = [f"{number:03d}" for number in range(1000)]
+    (text := tmp_path / "text.txt").write_text(" ".join(["one"] * 2999 + rare + ["oŋe"]))
+    monkeypatch.setattr(vocabulary, "MAX_RUNNING_CHARACTERS", 1600)
+    counts = dict(line.split("\t") for line in vocabulary.counted_words(text))
+    assert int(counts["one"]) == pytest.approx(300, abs=2)
+    assert 100 <= len(counts.keys() & rare) <= 110
+    assert "oŋe" in counts
 
 
 def test_the_preparation_benchmark_runs(tmp_path):

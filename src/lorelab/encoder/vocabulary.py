@@ -15,8 +15,9 @@ from lorelab.files import stored_lines
 from lorelab.tokens.store import TokenArray, grouped, in_chunks, write_array, write_tokens
 from lorelab.tokens.subwords import UNKNOWN, SubwordModel, encode, train_subwords
 
-# The trainer's memory follows the characters that it is given.
-MAX_CHARACTERS = 10_000_000
+# The trainer's memory follows the characters of the distinct words that it is given, and it
+# takes 20 bytes for each character of the running text that their counts stand for.
+MAX_CHARACTERS, MAX_RUNNING_CHARACTERS = 10_000_000, 100_000_000
 log = logging.getLogger(__name__)
 
 
@@ -54,14 +55,26 @@ def counted_words(text: Path) -> Iterator[str]:
         counts.update(" ".join(lines).split())
     characters: set[str] = set()
     room = MAX_CHARACTERS
-    for word in sorted(counts, key=counts.__getitem__, reverse=True):
-        if room > 0 or not characters.issuperset(word):
+    for word, count in thinned(counts):
+        if (count and room > 0) or not characters.issuperset(word):
             characters.update(word)
             # SentencePiece considers only strings that occur in two different words, so a common
             # word that starts no other would never be a piece. One occurrence gets a full stop.
-            forms = {word: counts[word] - 1, f"{word}.": 1} if counts[word] > 1 else {word: 1}
+            forms = {word: count - 1, f"{word}.": 1} if count > 1 else {word: 1}
             room -= len(forms) * (len(word) + 1)
-            yield from (f"{form}\t{count}" for form, count in forms.items())
+            yield from (f"{form}\t{times}" for form, times in forms.items())
+
+
+def thinned(counts: Counter[str]) -> Iterator[tuple[str, int]]:
+    """The commonest first, with the counts of an even sample of a text that is too large.
+    Fractions are carried over to the next word, so that rare words keep their share."""
+    running = sum(count * (len(word) + 1) for word, count in counts.items())
+    carried = 0
+    for word in sorted(counts, key=counts.__getitem__, reverse=True):
+        count, carried = divmod(
+            carried + counts[word] * min(running, MAX_RUNNING_CHARACTERS), running
+        )
+        yield word, count
 
 
 def encode_documents(model: SubwordModel, text: Path, folder: Path) -> TokenArray:
