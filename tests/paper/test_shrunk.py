@@ -2,9 +2,11 @@
 
 import contextlib
 import csv
+import json
 import re
 import subprocess
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 from paper.shrunk import lay_out, shrunk_config, snakemake
@@ -16,6 +18,13 @@ from lorelab.experiment.config import Config
 from lorelab.experiment.due import due_steps
 from lorelab.experiment.plan import Plan
 from lorelab.report.tables import table_of
+
+# As it stands, `comet-score` rounds the model to fp16, which would hide small faults.
+COMET_SCORE_IN_FP32 = (
+    "import comet.cli.score, comet.models\n"
+    "comet.models.RegressionMetric.half = lambda model: model\n"
+    "comet.cli.score.score_command()"
+)
 
 
 def cut(config):
@@ -101,11 +110,12 @@ def test_comet_scores_equal_those_of_its_own_command(tmp_path):
         "-r",
         run / "test.ref",
     ]
-    options = ["--model", tmp_path / "comet/checkpoints/model.ckpt", "--gpus", "0", "--only_system"]
-    command = [python.with_name("comet-score"), *files, *options]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    options = ["--model", tmp_path / "comet/checkpoints/model.ckpt", "--gpus", "0"]
+    options += ["--to_json", written := tmp_path / "scores.json"]
+    subprocess.run([python, "-c", COMET_SCORE_IN_FP32, *files, *options], check=True)
+    [segments] = json.loads(written.read_text()).values()
     _, test = csv.DictReader((run / "comet/scores.csv").read_text().splitlines())
-    assert float(test["value"]) == pytest.approx(float(printed.split()[-1]), abs=6e-5)
+    assert float(test["value"]) == pytest.approx(fmean(s["COMET"] for s in segments), abs=1e-6)
 
 
 @pytest.mark.whole_paper
