@@ -9,7 +9,7 @@ translation:
     corpora:
       zipf: {language: zipf, sentences: 200k}
     # Just enough for beam search to write sensible sentences. With the paper's order of layer
-    # norms, that would take hours.
+    # norms, so short a run learns little.
     model: {norm: pre}
     scratch:
       {updates: 600, batch_tokens: 800, accumulate: 1, learning_rate: 1.5e-3, warmup: 100,
