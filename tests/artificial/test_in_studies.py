@@ -71,7 +71,7 @@ def test_a_language_of_pairs_is_translated_whatever_the_objectives(project):
     updates = CorpusUpdates(
         TokenArray.open(step.corpus.folder), "translation", ["x"] * 99, step.training, 1
     )
-    examples = updates.examples(np.array([7]), np.random.default_rng(0))
+    examples = updates.apply_objective(updates.whole(np.array([7])), np.random.default_rng(0))
     assert examples.target[0, :-1].tolist() == examples.source[0, :-1].tolist()[::-1]
 
 

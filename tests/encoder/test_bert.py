@@ -22,6 +22,7 @@ from lorelab.experiment.energy import Energy
 from lorelab.experiment.records import facts_of
 from lorelab.files import stored_lines
 from lorelab.tokens.subwords import END, MASK, START, load_subwords, pieces
+from lorelab.training.batches import Batch
 from lorelab.training.gradients import Gradients
 from lorelab.training.weights import load_weights
 
@@ -134,8 +135,9 @@ def test_the_exported_model_gives_our_logits(checkpoint):
     inputs = AutoTokenizer.from_pretrained(checkpoint.folder)(
         "ama <mask> Seán", return_tensors="pt"
     )
-    everywhere = torch.arange(inputs["input_ids"].numel())
-    ours = Pretraining(our_model(checkpoint), 0.1).eval().logits(predicted=everywhere, **inputs)
+    arrays = {name: tensor.numpy() for name, tensor in inputs.items()}
+    everywhere = {"predicted": np.arange(arrays["input_ids"].size), "labels": arrays["input_ids"]}
+    ours = Pretraining(our_model(checkpoint), 0.1).eval().logits(Batch(arrays | everywhere, (), 0))
     torch.testing.assert_close(theirs(**inputs).logits[0], ours)
 
 

@@ -17,7 +17,7 @@ from lorelab.encoder.masking import draw_keys
 from lorelab.encoder.task_model import TaskModel
 from lorelab.experiment.encoder_config import BertShape
 from lorelab.experiment.optimisation import Optimisation
-from lorelab.experiment.translation_config import Seq2SeqTraining, TransformerShape
+from lorelab.experiment.translation_config import CorpusTraining, TransformerShape
 from lorelab.tokens.store import in_chunks, write_tokens
 from lorelab.tokens.subwords import PAD
 from lorelab.training import device, dropout, output_loss
@@ -31,7 +31,7 @@ from lorelab.translation.model import Transformer
 
 CPU, SIZE = torch.device("cpu"), 40
 LENGTHS = np.array([9, 3, 12, 7])
-SMOOTHED = Seq2SeqTraining(dropout=0, attention_dropout=0, activation_dropout=0, accumulate=1)
+SMOOTHED = CorpusTraining(dropout=0, attention_dropout=0, activation_dropout=0, accumulate=1)
 
 
 def corpus_updates(folder, objective):

@@ -10,6 +10,7 @@ import numpy as np
 from lorelab.encoder.instances import Documents, Sequences, assemble, running_text, sentence_pairs
 from lorelab.encoder.masking import draw_keys, mask, word_starts
 from lorelab.experiment.encoder_config import BertTraining
+from lorelab.experiment.optimisation import phase_at
 from lorelab.training.batches import Batch
 
 # These keep the random streams of one seed apart.
@@ -31,11 +32,9 @@ class BertUpdates:
         self.epoch_size = len(self.one_pass(0)[0])
 
     def __call__(self, update: int) -> list[Batch]:
-        position = update
-        for phase in self.training.short_first:
-            if position <= phase.updates:
-                return list(self.short(update, phase.length))
-            position -= phase.updates
+        phase, position = phase_at(self.training.short_first, update)
+        if phase:
+            return list(self.short(update, phase.length))
         spans, keys = self.instances(position)
         ids, training = self.documents.tokens.ids, self.training
         return [
@@ -68,10 +67,10 @@ class BertUpdates:
     def short(self, update: int, length: int) -> Iterator[Batch]:
         """A few pieces from anywhere in the text, at any position of the model. With so little
         to choose from, attention soon learns to look at a mask's neighbours."""
-        training, ids = self.training, self.documents.tokens.ids
+        training = self.training
         rng = np.random.default_rng([training.seed, update, SHORT])
         count, steps = training.batch_size * training.length // length, np.arange(length)
-        rows = ids[(rng.integers(len(ids), size=(count, 1)) + steps) % len(ids)].astype(np.int64)
+        rows = self.documents.tokens.stretches(count, length, rng)
         positions = rng.integers(training.length - length + 1, size=(count, 1)) + steps
         keys = draw_keys(count, rng)
         for part in parts(count, length, self.at_once):

@@ -11,6 +11,7 @@ from lorelab.encoder.speed import set_dropout, states_at
 from lorelab.experiment.encoder_config import BertShape
 from lorelab.tokens.subwords import PAD
 from lorelab.training.attention import sinusoids
+from lorelab.training.batches import Batch
 from lorelab.training.output_loss import output_loss
 
 DEVIATION = 0.02
@@ -63,7 +64,11 @@ class Pretraining(nn.Module):
         states = states_at(bert, torch.cat([firsts, predicted]), **inputs)
         return self.model.cls.predictions.transform(states[rows:]), bert.pooler(states[:rows, None])
 
-    def logits(self, **inputs: Tensor) -> Tensor:
+    def logits(self, batch: Batch) -> Tensor:
+        """Predict the batch's targets: (targets, vocabulary)."""
+        inputs = batch.on(self.model.device)
+        del inputs["labels"]
+        inputs.pop("next_is_random", None)
         return self.model.cls.predictions.decoder(self.states(**inputs)[0]).float()
 
     def forward(

@@ -29,14 +29,11 @@ class HeldOut:
     def scores(self, model: Pretraining, whole_words: bool) -> dict[str, float]:
         """Only running sums are kept, so the size of the held-out set costs no memory."""
         starts_word = word_starts(self.pieces, whole_words)
-        device = next(model.parameters()).device
         loss = correct = count = characters = 0.0
         for part in self.parts:
             batch = span_batch(self.ids, self.spans[part], self.keys[part], MASK_RATE, starts_word)
-            inputs = batch.on(device)
-            labels = inputs.pop("labels")
-            inputs.pop("next_is_random", None)
-            logits = model.logits(**inputs)
+            logits = model.logits(batch)
+            labels = torch.as_tensor(batch.inputs["labels"], device=logits.device)
             loss += torch.nn.functional.cross_entropy(logits, labels, reduction="sum").item()
             correct += (logits.argmax(-1) == labels).sum().item()
             count += len(labels)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from lorelab.experiment.artificial import language_fields
-from lorelab.experiment.optimisation import Optimisation, Schedule
+from lorelab.experiment.optimisation import Optimisation, Schedule, ShortPhase, check_short_first
 from lorelab.experiment.settings import (
     Count,
     CountOrZero,
@@ -64,13 +64,6 @@ PRESETS = {
 }
 
 
-class ShortPhase(Settings):
-    length: Count = Field(ge=2)
-    """Pieces in a sequence. An update holds as many tokens as a full one."""
-    updates: Count
-    """How long the phase lasts."""
-
-
 class BertTraining(Optimisation):
     warmup: CountOrZero = 10_000
     """Updates over which the rate rises linearly from zero."""
@@ -119,8 +112,7 @@ class BertTraining(Optimisation):
             raise KeyProblem("checkpoints", f"training ends at {self.updates}; remove later ones")
         if any(phase.length > self.length - 2 for phase in self.short_first):
             raise KeyProblem("short_first", f"keep each length at or below {self.length - 2}")
-        if sum(phase.updates for phase in self.short_first) >= self.updates:
-            raise KeyProblem("short_first", "it leaves no update at full length; shorten it")
+        check_short_first(self.short_first, self.updates, "short_first")
         return self
 
     def kept_updates(self) -> list[int]:

@@ -25,7 +25,8 @@ class Warnings(logging.Handler):
         self.messages: list[str] = []
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.messages.append(record.getMessage())
+        if not getattr(record, "provisional", False):
+            self.messages.append(record.getMessage())
 
 
 def carry_out(step: S, work: Callable[[S], Facts]) -> None:

@@ -1,10 +1,11 @@
 """The settings of the training loop, shared by both studies."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
 
-from lorelab.experiment.settings import CountOrZero, Settings, Share
+from lorelab.experiment.settings import Count, CountOrZero, KeyProblem, Settings, Share
 
 Schedule = Literal["inverse_sqrt", "linear"]
 
@@ -32,3 +33,30 @@ class Optimisation(Settings):
     precision: Literal["auto", "fp32"] = "auto"
     """`auto` computes in bf16 where the hardware has it, and in fp16 on older GPUs.
     Weights are always fp32."""
+
+
+class ShortPhase(Settings):
+    length: Count = Field(ge=2)
+    """Pieces in a sequence; for translation, from half this many up to it. An update holds as
+    many tokens as a full one."""
+    updates: Count
+    """How long the phase lasts."""
+
+
+def check_short_first(phases: Sequence[ShortPhase], updates: int, key: str) -> None:
+    if sum(phase.updates for phase in phases) >= updates:
+        raise KeyProblem(key, "it leaves no update at full length; shorten it")
+
+
+def phase_at(phases: Sequence[ShortPhase], update: int) -> tuple[ShortPhase | None, int]:
+    """Return an update's short phase, or None once they are over, and its number within that."""
+    for phase in phases:
+        if update <= phase.updates:
+            return phase, update
+        update -= phase.updates
+    return None, update
+
+
+def first_verdict(settings: Optimisation, updates: int) -> int:
+    """Return the update by which a run should have left the plateau."""
+    return min(updates, max(settings.warmup, updates // 10))

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from lorelab.experiment.artificial import language_fields
-from lorelab.experiment.optimisation import Optimisation
+from lorelab.experiment.optimisation import Optimisation, ShortPhase, check_short_first
 from lorelab.experiment.settings import (
     Count,
     CountOrZero,
@@ -97,6 +97,12 @@ class Seq2SeqTraining(Optimisation):
     visit. `batch_tokens` counts pieces before they are split."""
 
 
+class CorpusTraining(Seq2SeqTraining):
+    short_first: tuple[ShortPhase, ...] = ()
+    """Phases of short stretches of the corpus at the start, counted among `updates`. They get a
+    small model off its plateau."""
+
+
 class PairTraining(Seq2SeqTraining):
     warmup: CountOrZero = 2000
     """Updates over which the rate rises linearly from zero."""
@@ -139,7 +145,7 @@ class Corpus(Settings):
     make this many (by default as many as `lengths` has, or else 1M)."""
     seed: CountOrZero = 1
     """With `shuffle`, `splice` or `language`: the seed."""
-    pretraining: Seq2SeqTraining = Seq2SeqTraining()
+    pretraining: CorpusTraining = CorpusTraining()
     """Keys that differ from the setting's `pretraining` for this corpus."""
     finetuning: PairTraining = PairTraining()
     """The same for `finetuning`."""
@@ -232,7 +238,7 @@ class TranslationSetting(Settings):
     """The Transformer."""
     engine: Engine = "torch"
     """What trains and translates: lorelab's own model, or fairseq, which needs conda."""
-    pretraining: Seq2SeqTraining = Seq2SeqTraining()
+    pretraining: CorpusTraining = CorpusTraining()
     """Training on a corpus."""
     finetuning: PairTraining = PairTraining()
     """Training a pre-trained model on the pairs."""
@@ -257,9 +263,7 @@ class TranslationSetting(Settings):
         for name, corpus in self.corpora.items():
             if name in ("none", "scratch", "copy"):
                 raise KeyProblem(f"corpora.{name}", "the tables use this name; choose another")
-            if corpus.language:
-                key = f"corpora.{name}"
-                language_fields(corpus.language, corpus.options, self.vocabulary.size, key)
+            self.check_pretraining(corpus, f"corpora.{name}")
             for key in ("shuffle", "lengths"):
                 if (other := getattr(corpus, key)) and other not in real:
                     raise KeyProblem(
@@ -273,6 +277,20 @@ class TranslationSetting(Settings):
         if (self.ablations.transfer or self.ablations.freeze) and not self.corpora:
             raise KeyProblem("ablations", "they need a pre-trained model; add `corpora`")
         return self
+
+    def check_pretraining(self, corpus: Corpus, key: str) -> None:
+        has_pairs, training = (
+            bool(corpus.splice),
+            self.pretraining.overridden_by(corpus.pretraining),
+        )
+        if corpus.language:
+            fields = language_fields(corpus.language, corpus.options, self.vocabulary.size, key)
+            has_pairs = fields["parallel"]
+        if has_pairs and training.short_first:
+            remedy = "give this corpus `pretraining: {short_first: []}`"
+            raise KeyProblem(key, f"`short_first` cannot cut pairs; {remedy}")
+        owner = f"{key}." * ("short_first" in corpus.pretraining.model_fields_set)
+        check_short_first(training.short_first, training.updates, f"{owner}pretraining.short_first")
 
     @model_validator(mode="after")
     def engine_has_optimiser(self) -> Self:

@@ -8,13 +8,13 @@ from lorelab.experiment.datasets import SPLITS, ParallelData, TextData
 from lorelab.experiment.step import ARRAY_FILES, ITEM_COUNTS, Source, Step, step
 from lorelab.experiment.translation_config import (
     COMPONENTS,
+    CorpusTraining,
     Decoding,
     Engine,
     Objective,
     PairTraining,
     Scoring,
     Selection,
-    Seq2SeqTraining,
     Subwords,
     TextProcessing,
     TransformerShape,
@@ -142,7 +142,7 @@ class Pretrain(Training):
     stage = "translation_pretrain"
     corpus: Corpus
     objective: Objective | Literal["translation"]
-    training: Seq2SeqTraining
+    training: CorpusTraining
 
 
 @step

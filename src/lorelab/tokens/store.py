@@ -53,6 +53,11 @@ class TokenArray:
             total += np.bincount(self.ids[start : start + 2**22], minlength=vocabulary_size)
         return total
 
+    def stretches(self, count: int, length: int, rng: np.random.Generator) -> np.ndarray:
+        """Draw runs of ids from anywhere, across the ends of sequences: (count, length)."""
+        starts = rng.integers(len(self.ids), size=(count, 1))
+        return self.ids[(starts + np.arange(length)) % len(self.ids)].astype(np.int64)
+
     def padded(self, indices: np.ndarray, pad: int) -> tuple[np.ndarray, np.ndarray]:
         """The sequences as rows of a matrix, and their lengths."""
         starts = self.offsets[indices]

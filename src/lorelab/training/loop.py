@@ -24,12 +24,13 @@ from lorelab.training.best import Kept, mean_weights, with_candidate
 from lorelab.training.device import is_plain
 from lorelab.training.learner import Learner, TorchLearner
 from lorelab.training.optimiser import learning_rate
+from lorelab.training.plateau import MEASURES, PlateauCheck
 from lorelab.training.processes import Followed, anywhere, rank, team_size
 from lorelab.training.resume import load_state, save_state
 from lorelab.training.stopping import stop_requests
 
 SAVE_EVERY_SECONDS = 300.0
-LOG_EVERY = 50
+LOG_EVERY, PLATEAU_CHECKS = 50, 20
 log = logging.getLogger(__name__)
 
 
@@ -52,6 +53,7 @@ class Course:
     patience: int | None = None
     earliest_stop: int = 0
     after_update: Callable[[int], None] | None = None
+    plateau: PlateauCheck | None = None
 
 
 @dataclass
@@ -109,7 +111,11 @@ def train(
             progress.update,
             course.optimisation.warmup,
         )
+    last_entry = json.loads(progress.lines[-1]) if progress.lines else {}
+    if course.plateau:
+        course.plateau.warn(last_entry, final=True)
     return {
+        **{name: last_entry[name] for name in MEASURES if name in last_entry},
         "updates": progress.update,
         "kept_update": run.best[0].update if run.best else progress.update,
         "averaged_updates": sorted(each.update for each in run.best),
@@ -217,12 +223,25 @@ class Run:
         self.latest |= results
         entry = {"update": progress.update, "updates": self.course.updates, **results}
         entry["learning_rate"] = rate
+        entry |= self.plateau_measures(entry)
         line = json.dumps(
             entry | {"tokens": progress.tokens, "seconds": round(progress.seconds, 2)}
         )
         progress.lines.append(line)
         with (self.folder / "log.jsonl").open("a", encoding="utf-8") as file:
             file.write(line + "\n")
+
+    def plateau_measures(self, entry: dict[str, Any]) -> dict[str, Any]:
+        """Measure at the last update, and at about every twentieth of the run."""
+        plateau, update, updates = self.course.plateau, entry["update"], entry["updates"]
+        every = LOG_EVERY * max(2, updates // (PLATEAU_CHECKS * LOG_EVERY))
+        if not plateau or (update % every and update < updates):
+            return {}
+        with self.learner.evaluating():
+            measures = plateau.measure(update)
+        if update < updates:
+            plateau.warn(entry | measures, final=False)
+        return measures
 
     def save(self) -> None:
         if not self.leads:

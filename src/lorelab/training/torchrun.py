@@ -74,7 +74,7 @@ class Relay(logging.Handler):
         self.warnings: list[str] = []
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.levelno >= logging.WARNING:
+        if record.levelno >= logging.WARNING and not getattr(record, "provisional", False):
             self.warnings.append(record.getMessage())
         else:
             print(f"Process {rank()}: {record.getMessage()}", file=sys.stderr)

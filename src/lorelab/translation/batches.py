@@ -4,17 +4,19 @@ from typing import Literal, assert_never
 
 import numpy as np
 
-from lorelab.experiment.translation_config import Objective, Seq2SeqTraining
+from lorelab.experiment.optimisation import phase_at
+from lorelab.experiment.translation_config import CorpusTraining, Objective, Seq2SeqTraining
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import PAD
 from lorelab.training.batches import Batch, TokenBudgetOrder, by_length
 from lorelab.translation import objectives
-from lorelab.translation.objectives import Examples
+from lorelab.translation.objectives import Examples, Sentences
 from lorelab.translation.splitting import Splitter
 
 
 def as_batch(examples: Examples) -> Batch:
     inputs = examples._asdict()
+    del inputs["copyable"]
     target = inputs.pop("target").ravel()
     predicted = np.flatnonzero(target != PAD)
     inputs |= {"predicted": predicted, "labels": target[predicted]}
@@ -58,10 +60,10 @@ class CorpusUpdates:
         corpus: TokenArray,
         objective: Objective | Literal["translation"],
         pieces: list[str],
-        training: Seq2SeqTraining,
+        training: CorpusTraining,
         seed: int,
     ) -> None:
-        self.corpus, self.objective = corpus, objective
+        self.corpus, self.objective, self.training = corpus, objective, training
         self.vocabulary_size, self.seed = len(pieces), seed
         self.split = Splitter(pieces, training.split)
         self.table = objectives.substitution_table(len(pieces), seed)
@@ -71,15 +73,31 @@ class CorpusUpdates:
         self.order = TokenBudgetOrder(lengths, training.batch_tokens, training.accumulate, seed)
 
     def __call__(self, update: int) -> list[Batch]:
-        rng = np.random.default_rng([self.seed, update, 1])
-        return [as_batch(self.examples(indices, rng)) for indices in self.order(update)]
+        return list(map(as_batch, self.examples(update)))
 
-    def examples(self, indices: np.ndarray, rng: np.random.Generator) -> Examples:
-        sentences = self.split(self.corpus.padded(self.sides * indices, PAD), rng)
+    def examples(self, update: int) -> list[Examples]:
+        rng = np.random.default_rng([self.seed, update, 1])
+        phase, position = phase_at(self.training.short_first, update)
+        if phase:
+            batches = range(self.training.accumulate)
+            return [self.apply_objective([self.short(phase.length, rng)], rng) for _ in batches]
+        return [self.apply_objective(self.whole(each), rng) for each in self.order(position)]
+
+    def whole(self, indices: np.ndarray) -> list[Sentences]:
+        return [self.corpus.padded(self.sides * indices + side, PAD) for side in range(self.sides)]
+
+    def short(self, longest: int, rng: np.random.Generator) -> Sentences:
+        """Draw a batch of short stretches. Few pieces make it easy to find the one to copy."""
+        count = max(1, self.training.batch_tokens // (longest + 1))
+        lengths = rng.integers(longest // 2, longest + 1, size=count)
+        rows = self.corpus.stretches(count, lengths.max(), rng)
+        return np.where(np.arange(lengths.max()) < lengths[:, None], rows, PAD), lengths
+
+    def apply_objective(self, sides: list[Sentences], rng: np.random.Generator) -> Examples:
+        sentences, *targets = (self.split(side, rng) for side in sides)
         match self.objective:
             case "translation":
-                targets = self.split(self.corpus.padded(2 * indices + 1, PAD), rng)
-                return objectives.translation(sentences, targets)
+                return objectives.translation(sentences, targets[0])
             case "mass":
                 return objectives.mass(sentences, self.vocabulary_size, rng)
             case "mass_aligned":

@@ -22,6 +22,8 @@ class Examples(NamedTuple):
     decoder_positions: np.ndarray
     target: np.ndarray
     """PAD where there is nothing to predict."""
+    copyable: np.ndarray
+    """The targets that the source shows, uncorrupted, in their own place."""
 
 
 def translation(sources: Sentences, targets: Sentences) -> Examples:
@@ -30,11 +32,13 @@ def translation(sources: Sentences, targets: Sentences) -> Examples:
     target = sequence[:, 1:]
     decoder_input = np.where(target == PAD, PAD, sequence[:, :-1])
     positions = np.arange(target.shape[1])[None]
-    return Examples(source, source == PAD, source == PAD, decoder_input, positions, target)
+    padding, nothing = source == PAD, np.zeros(target.shape, dtype=bool)
+    return Examples(source, padding, padding, decoder_input, positions, target, nothing)
 
 
 def autoencoding(sentences: Sentences) -> Examples:
-    return translation(sentences, sentences)
+    examples = translation(sentences, sentences)
+    return examples._replace(copyable=examples.target != PAD)
 
 
 def substitution(sentences: Sentences, table: np.ndarray) -> Examples:
@@ -56,10 +60,11 @@ def mass(sentences: Sentences, vocabulary_size: int, rng: np.random.Generator) -
     decoder_input, target = span_and_shift(sequence, start, size)
     decoder_input = corrupt(decoder_input, target != PAD, 0.1, vocabulary_size, rng)
     window = between(sequence, start + 1, start + size + 1)
-    source = corrupt(sequence, window, 0.8, vocabulary_size, rng)[:, 1:]
+    corrupted = corrupt(sequence, window, 0.8, vocabulary_size, rng)
+    source, copyable = corrupted[:, 1:], span_and_shift(corrupted, start, size)[1] == target
     hidden = (source == PAD) | (source == MASK)
     positions = np.arange(target.shape[1])[None]
-    return Examples(source, hidden, hidden, decoder_input, positions, target)
+    return Examples(source, hidden, hidden, decoder_input, positions, target, copyable)
 
 
 def mass_aligned(sentences: Sentences, vocabulary_size: int, rng: np.random.Generator) -> Examples:
@@ -69,13 +74,14 @@ def mass_aligned(sentences: Sentences, vocabulary_size: int, rng: np.random.Gene
     start, size = draw_spans(sentences[1], rng)
     decoder_input, target = span_and_shift(sequence, start, size)
     window = between(sequence, start, start + size - 1)
-    source = corrupt(sequence, window, 0.8, vocabulary_size, rng)[:, 1:]
+    corrupted = corrupt(sequence, window, 0.8, vocabulary_size, rng)
+    source, copyable = corrupted[:, 1:], span_and_shift(corrupted, start, size)[1] == target
     padding = source == PAD
     hidden = padding | (source == MASK)
     # The shortest sentences can be masked whole, and attention needs at least one key.
     hidden = np.where(hidden.all(axis=1, keepdims=True), padding, hidden)
     positions = np.where(target == PAD, 0, start[:, None] - 1 + np.arange(target.shape[1]))
-    return Examples(source, padding, hidden, decoder_input, positions, target)
+    return Examples(source, padding, hidden, decoder_input, positions, target, copyable)
 
 
 def framed(rows: np.ndarray, lengths: np.ndarray) -> np.ndarray:

@@ -1,20 +1,30 @@
 """Pre-training on a corpus, and training on the pairs."""
 
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 
 import torch
 
+from lorelab.experiment.optimisation import first_verdict
 from lorelab.experiment.records import Facts, facts_of
 from lorelab.experiment.translation_steps import SIDES, Pretrain, Train
 from lorelab.tokens.store import TokenArray
-from lorelab.tokens.subwords import MODEL_FILE, load_subwords, pieces
+from lorelab.tokens.subwords import MODEL_FILE, PAD, load_subwords, pieces
 from lorelab.training.batches import Batch
 from lorelab.training.loop import Course, train
+from lorelab.training.plateau import PlateauCheck, Predictions
 from lorelab.training.resume import identity_of
 from lorelab.training.weights import load_weights, save_weights
-from lorelab.translation.batches import CorpusUpdates, Pairs, PairUpdates
+from lorelab.translation.batches import CorpusUpdates, Pairs, PairUpdates, as_batch
 from lorelab.translation.fairseq_engine import Fairseq, in_fairseq
 from lorelab.translation.model import Transformer, component_of
+
+PAIRS_REMEDY = "Train for more updates, or set `pretraining.optimiser: muon`."
+PLATEAU_REMEDY = (
+    "Such a start does more harm than good. Set `pretraining.short_first` and "
+    "`pretraining.optimiser: muon` as config/laptop.yaml does, or train for more updates."
+)
 
 
 def pretrain(step: Pretrain) -> Facts:
@@ -23,8 +33,29 @@ def pretrain(step: Pretrain) -> Facts:
     names = pieces(load_subwords(step.vocabulary.folder))
     updates = CorpusUpdates(corpus, step.objective, names, training, step.seed)
     with engine_of(step, model) as fairseq:
-        course = Course(updates, training.updates, training, step.seed)
+        plateau = PlateauCheck(
+            partial(predictions, model, fairseq, updates),
+            corpus.counts(len(names)),
+            first_verdict(training, training.updates),
+            PAIRS_REMEDY if step.corpus.has_pairs else PLATEAU_REMEDY,
+        )
+        course = Course(updates, training.updates, training, step.seed, plateau=plateau)
         return train_and_save(step, model, course, fairseq)
+
+
+def predictions(
+    model: Transformer, fairseq: Fairseq | None, updates: CorpusUpdates, update: int
+) -> Iterator[Predictions]:
+    """Predict an update's batches for the plateau check. Our model stands in for fairseq's."""
+    if fairseq:
+        model.eval().load_state_dict(fairseq.weights())
+    for examples in updates.examples(update):
+        batch, is_target = as_batch(examples), examples.target != PAD
+        inputs, labels = batch.on(model.embedding.weight.device), batch.inputs["labels"]
+        del inputs["labels"]
+        with torch.no_grad():
+            logits = model.states(**inputs) @ model.embedding.weight.T
+        yield Predictions(logits, labels, labels != PAD, examples.copyable[is_target])
 
 
 def train_on_pairs(step: Train) -> Facts:
