@@ -7,22 +7,22 @@ from pathlib import Path
 
 import numpy as np
 
-from lorelab.analysis.advice.evidence import Evidence, Result, own_evidence, published_evidence
-from lorelab.analysis.advice.surface import fit_surface
-from lorelab.analysis.compute import non_embedding
 from lorelab.cli.speed import chosen_speed
+from lorelab.encoder.advice.evidence import Evidence, Result, own_evidence, published_evidence
+from lorelab.encoder.advice.regression import fit_regression
+from lorelab.encoder.compute import non_embedding
 from lorelab.experiment.config import load_config
-from lorelab.experiment.energy import Energy
 from lorelab.experiment.plan import Plan
+from lorelab.reporting.energy import Energy
 
 
 def check(name: str, evidence: Evidence, left_out: Callable[[Result], bool]) -> None:
-    surface = fit_surface(evidence, lambda result: not left_out(result))
+    regression = fit_regression(evidence, lambda result: not left_out(result))
     hidden = list(filter(left_out, evidence.results))
     if evidence.is_loss:
         hidden = [result for result in hidden if result.updates == evidence.training.updates]
     scores = np.array([result.score for result in hidden])
-    expected = [surface.expected(*result[1:4]) for result in hidden]
+    expected = [regression.expected(*result[1:4]) for result in hidden]
     misses = np.array([each.value for each in expected]) - scores
     ranges = [(s, e.low, e.high) for s, e in zip(scores, expected, strict=True)]
     inside = sum(low <= s <= high for s, low, high in ranges if low and high)

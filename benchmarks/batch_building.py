@@ -8,12 +8,12 @@ from workloads import bert_pieces, first, prepare
 
 from lorelab.encoder.batches import BertUpdates
 from lorelab.encoder.instances import Documents
-from lorelab.experiment.translation_config import Objective
-from lorelab.experiment.translation_steps import SIDES
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import load_subwords, pieces
 from lorelab.training.batches import Batch
 from lorelab.translation.batches import CorpusUpdates, Pairs, PairUpdates
+from lorelab.translation.config import Objective
+from lorelab.translation.steps import SIDES
 
 UPDATES = 100
 

@@ -17,16 +17,17 @@ from pathlib import Path
 import torch
 from workloads import BERT_VOCABULARY, PAPER_SHAPE, bert_pieces, first, plan
 
-from lorelab.analysis.workload import bert_flops, translation_weights
-from lorelab.experiment.optimisation import Optimisation
-from lorelab.experiment.records import facts_of
-from lorelab.experiment.translation_steps import SIDES
+from lorelab.encoder.compute import bert_flops
 from lorelab.files import read_json_lines, stored_lines
+from lorelab.pipeline.records import facts_of
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import load_subwords, pieces
 from lorelab.training.batches import Batch
 from lorelab.training.device import autocast, choose_device, number_format
-from lorelab.training.loop import Course, train
+from lorelab.training.loop import TrainingPlan, train
+from lorelab.training.settings import Optimisation
+from lorelab.translation.steps import SIDES
+from lorelab.translation.workload import translation_weights
 
 DEVICE = choose_device()
 ON_GPU = DEVICE.type == "cuda"
@@ -76,9 +77,9 @@ def in_our_loop(
             raise Timed
 
     settings = settings.model_copy(update={"precision": "fp32" if side == "ours_fp32" else "auto"})
-    course = Course(batches, 10_000, settings, 1, after_update=after_update)
+    training_plan = TrainingPlan(batches, 10_000, settings, 1, after_update=after_update)
     with tempfile.TemporaryDirectory() as folder, suppress(Timed):
-        train(model, course, Path(folder), "benchmark")
+        train(model, training_plan, Path(folder), "benchmark")
     return clock
 
 

@@ -17,8 +17,8 @@ from lorelab.encoder.documents import sample_corpus, shuffle_documents
 from lorelab.encoder.overlap import fix_exclusions
 from lorelab.encoder.vocabulary import build_vocabulary
 from lorelab.experiment.config import Config
-from lorelab.experiment.job import carry_out
 from lorelab.experiment.plan import Plan
+from lorelab.pipeline.job import run_step
 
 SIZES, TYPES = (12_500_000, 125_000_000), 2_000_000
 SENTENCE, DOCUMENT, BLOCK = 20, 25, 500_000
@@ -59,7 +59,7 @@ def prepare(folder: str, words: int) -> tuple[float, float, float]:
         started, cpu_started = time.perf_counter(), time.process_time()
         plan = Plan(Config.model_validate(config))
         for stage, work in STAGES.items():
-            carry_out(plan.of_stage(stage)[0], work)
+            run_step(plan.of_stage(stage)[0], work)
     unit = 1 if sys.platform == "darwin" else 1024
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
     return time.perf_counter() - started, time.process_time() - cpu_started, peak

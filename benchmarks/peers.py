@@ -14,8 +14,8 @@ import fairseq_peer
 from contender import DEVICE, ON_GPU, updates_of
 from workloads import fairseq_note, first, prepare
 
-from lorelab.experiment.records import cpu_name
 from lorelab.files import write_json
+from lorelab.pipeline.records import cpu_name
 from lorelab.training.device import describe, number_format
 
 CASES = ("translation_train", "translation_decode", "bert_16m", "bert_124m", "finetune")

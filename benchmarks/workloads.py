@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 
 from lorelab.experiment.config import load_config
-from lorelab.experiment.home import python_note, workflow_home
 from lorelab.experiment.plan import Plan
-from lorelab.experiment.step import Step
-from lorelab.experiment.translation_config import TransformerShape
+from lorelab.pipeline.home import python_note, workflow_home
+from lorelab.pipeline.step import Step
 from lorelab.tokens.subwords import load_subwords, pieces
+from lorelab.translation.config import TransformerShape
 
 CONFIG = Path(__file__).with_name("config.yaml")
 BERT_VOCABULARY = 50_000

@@ -11,15 +11,16 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema
 
-from lorelab.analysis.published import list_protocols
+from lorelab.encoder.report import paper as urbizu
 from lorelab.experiment.config import Config, load_config
 from lorelab.experiment.plan import Plan
+from lorelab.translation.report import paper as tamura
 
 ROOT = Path(__file__).parents[1]
 WORDS = {int: "whole number", float: "number", str: "text", bool: "true or false", NoneType: "null"}
 HEAD = """# Config reference
 
-<!-- `make reference` writes this page from the models in src/lorelab/experiment/. -->
+<!-- `make reference` writes this page from the config models in src/lorelab/. -->
 
 A config file describes one experiment whole: `--configfile` replaces the demo's file and never
 merges with it. Counts may be written `30k` or `125M`. Relative paths start at the working
@@ -100,11 +101,16 @@ def reference() -> str:
 
 def generated() -> dict[Path, str]:
     schema = json.dumps(Config.model_json_schema(schema_generator=Schema), indent=1)
-    protocols = list_protocols(Plan(load_config([ROOT / "config/paper.yaml"])).all_steps)
+    steps = Plan(load_config([ROOT / "config/paper.yaml"])).all_steps
     return {
         ROOT / "docs/config.md": reference(),
         ROOT / "config/schema.json": schema + "\n",
-        ROOT / "src/lorelab/analysis/published/protocols.json": json.dumps(protocols, indent=0),
+        **{
+            Path(paper.__file__).with_name("protocols.json"): json.dumps(
+                paper.paper_protocols(steps), indent=0
+            )
+            for paper in (tamura, urbizu)
+        },
     }
 
 

@@ -4,9 +4,9 @@ import os
 import disturbed
 import pytest
 from hypothesis import settings
-from toy import work_of, write_data
+from toy import write_data
 
-from lorelab.experiment.job import carry_out
+from lorelab.pipeline.job import run_step
 
 # Two test processes share the cores, and results are compared bit for bit.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -30,7 +30,7 @@ def undisturbed(tmp_path_factory):
     with contextlib.chdir(folder := tmp_path_factory.mktemp("undisturbed")):
         write_data(folder)
         step = disturbed.prepare()
-        carry_out(step, work_of(step))
+        run_step(step)
         outcome = disturbed.outcome(step)
     assert outcome["kept"] < outcome["updates"] < disturbed.TRAINING["updates"]
     return outcome

@@ -12,8 +12,8 @@ from safetensors.numpy import load_file
 from toy import ROOT, TRANSLATION, plan_of, run
 
 from lorelab.experiment.config import merged
-from lorelab.experiment.records import facts_of
 from lorelab.files import read_json_lines
+from lorelab.pipeline.records import facts_of
 
 LORELAB = Path(sys.executable).with_name("lorelab")
 # It has dropout, and stops early, after some hundreds of updates.

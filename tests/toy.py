@@ -2,14 +2,12 @@
 
 import json
 import random
-import re
-from importlib import import_module
 from pathlib import Path
 
 from lorelab.experiment.config import Config, merged
-from lorelab.experiment.due import due_steps
-from lorelab.experiment.job import carry_out
 from lorelab.experiment.plan import Plan
+from lorelab.pipeline.job import run_step
+from lorelab.pipeline.pending import pending_steps
 
 ROOT = Path(__file__).parents[1]
 WORDS = ["ama", "kofi", "fie", "nsu", "edu", "kasa", "adwuma", "sika", "dua", "ne", "ba", "wo"]
@@ -116,22 +114,14 @@ def encoder_plan(**changes):
     return plan_of(ENCODER, {"encoder": {"xx": changes}})
 
 
-def work_of(step):
-    """The function that the stage's workflow script calls."""
-    script = (ROOT / "workflow/scripts" / f"{step.stage}.py").read_text()
-    name = re.findall(r"\w+", script)[-1]
-    line = next(line for line in script.splitlines() if line.endswith(f"import {name}"))
-    return getattr(import_module(line.split()[1]), name)
-
-
 def run(plan, *stages):
     """Carry out the steps that are due, or only those that these stages need."""
     wanted = {step for step in plan.steps if not stages or step.stage in stages}
     for step in reversed(plan.steps):
         if step in wanted:
             wanted.update(step.upstream)
-    due = due_steps(plan.steps)
+    due = pending_steps(plan.steps)
     for step in plan.steps:
         if step in due and step in wanted:
-            carry_out(step, work_of(step))
+            run_step(step)
     return plan

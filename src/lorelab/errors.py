@@ -13,7 +13,7 @@ class Stopped(LorelabError):
 
 
 def cause_of(error: BaseException) -> str:
-    """One line on why a step failed."""
+    """Return one line on why a step failed."""
     link: BaseException | None = error
     # torch and safetensors wrap the system's error, or pass on only its text.
     while link and not isinstance(link, LorelabError):

@@ -38,7 +38,8 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 
 
 def stored_lines(path: Path) -> Iterator[str]:
-    """The lines of a file that `write_lines` wrote. Users' files go through `data.readers`."""
+    """Yield the lines of a file that `write_lines` wrote. Users' files go through
+    `data.readers`."""
     with path.open(encoding="utf-8", newline="\n") as file:
         for line in file:
             yield line.removesuffix("\n")

@@ -5,11 +5,10 @@ import numpy as np
 import pytest
 from toy import ROOT, encoder_plan, run, translation_plan
 
-from lorelab.experiment.due import due_steps
-from lorelab.experiment.records import facts_of
 from lorelab.files import read_json_lines
-from lorelab.report.findings import findings
-from lorelab.report.methods import methods
+from lorelab.pipeline.pending import pending_steps
+from lorelab.pipeline.records import facts_of
+from lorelab.reporting.page import methods
 from lorelab.tokens.store import TokenArray
 from lorelab.translation.batches import CorpusUpdates
 
@@ -26,10 +25,10 @@ def test_the_language_of_the_docs_runs_and_an_edit_makes_it_run_again(project):
     (corpus,) = plan.of_stage("translation_corpus")
     sentence = TokenArray.open(corpus.folder)[0].tolist()
     assert sentence == sentence[::-1]
-    assert corpus not in due_steps(plan.steps)
+    assert corpus not in pending_steps(plan.steps)
     Path("mine.py").write_text(code.replace("[::-1]", ""))
     edited = with_language("mine.py:palindromes", exponent="2")
-    assert set(edited.of_stage("translation_pretrain")) <= due_steps(edited.steps)
+    assert set(edited.of_stage("translation_pretrain")) <= pending_steps(edited.steps)
 
 
 @pytest.mark.parametrize(
@@ -86,5 +85,5 @@ def test_a_bert_starts_on_a_language_and_gets_no_more_updates_than_its_twin(proj
     # Once both read real text, they read the same.
     later = [log[-1]["tokens"] - log[0]["tokens"] for log in logs]
     assert later[0] == later[1] > 0
-    assert "toy.nested, the first 4 of them were on" in " ".join(methods(plan.steps))
-    assert "corrected for 3 comparisons" in dict(findings(plan.steps))["xx nerc"]
+    assert "toy.nested, the first 4 of them were on" in " ".join(methods(plan.studies))
+    assert "corrected for 3 comparisons" in dict(plan.studies[1].findings())["xx nerc"]

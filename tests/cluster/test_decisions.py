@@ -5,10 +5,9 @@ from dataclasses import replace
 import pytest
 from toy import encoder_plan, run, translation_plan
 
-from lorelab.cluster.needs import needs_of
 from lorelab.cluster.retrying import Retrying
-from lorelab.experiment.attempts import note_attempt
-from lorelab.experiment.encoder_config import BertShape, BertTraining
+from lorelab.encoder.config import BertShape, BertTraining
+from lorelab.pipeline.attempts import note_attempt
 
 
 @pytest.fixture
@@ -46,15 +45,15 @@ def test_memory_and_time_follow_the_size_of_a_job(project):
     toy = plan.of_stage("encoder_pretrain")[0]
     shape = BertShape(layers=12, width=768, feed_forward=3072, heads=12)
     large = replace(toy, shape=shape, training=BertTraining())
-    small, one, four = needs_of(toy, 1, 4), needs_of(large, 1, 4), needs_of(large, 4, 4)
+    small, one, four = toy.needs(1, 4), large.needs(1, 4), large.needs(4, 4)
     assert small.minutes < 60 < 24 * 60 < four.minutes < one.minutes / 3
     assert small.mem_mb + 2000 < one.mem_mb == four.mem_mb / 4
-    assert (four.gpus, four.cpus, needs_of(large, 0, 4).gpus) == (4, 16, 0)
+    assert (four.gpus, four.cpus, large.needs(0, 4).gpus) == (4, 16, 0)
 
     shuffle = plan.of_stage("encoder_shuffle")[0]
-    before = needs_of(shuffle, 1, 4)
+    before = shuffle.needs(1, 4)
     with (project / "news.txt").open("ab") as file:
         file.truncate(10**9)
-    after = needs_of(shuffle, 1, 4)
+    after = shuffle.needs(1, 4)
     assert after.gpus == 0
     assert after.mem_mb > before.mem_mb and after.minutes > before.minutes

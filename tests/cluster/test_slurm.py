@@ -15,9 +15,9 @@ from disturbed import LORELAB, finish, outcome, start, wait_for_progress
 from one_node import OneNode, wait_for
 from toy import ENCODER, ROOT, TRANSLATION, write_data
 
-from lorelab.experiment.attempts import saved_states
 from lorelab.experiment.config import merged
 from lorelab.files import read_json
+from lorelab.pipeline.attempts import saved_states
 
 ONE_THREAD = ["--lorelab-cpus", "1", "--configfile", "toy.yaml"]
 SITE = {

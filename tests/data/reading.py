@@ -2,8 +2,8 @@
 
 from collections import Counter
 
+from lorelab.data.datasets import ParallelData, TaskData, TextData
 from lorelab.data.readers import read_documents, read_examples, read_pairs
-from lorelab.experiment.datasets import ParallelData, TaskData, TextData
 
 PAIRS = [
     ("Wash your hands often.", "Nigh do lámha go minic."),

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
-from lorelab.experiment.catalogue import catalogue
-from lorelab.experiment.datasets import DataSet
+from lorelab.data.catalogue import catalogue
+from lorelab.data.datasets import DataSet
 
 parse = TypeAdapter(DataSet).validate_python
 

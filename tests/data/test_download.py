@@ -8,9 +8,9 @@ import pytest
 from data.reading import write
 
 from lorelab.data import download as module
+from lorelab.data.datasets import TextData
 from lorelab.data.download import download
 from lorelab.errors import LorelabError
-from lorelab.experiment.datasets import TextData
 
 DATA = b"habari ya asubuhi\n" * 10_000
 SHA = hashlib.sha256(DATA).hexdigest()

@@ -7,9 +7,9 @@ from data.samples import LABELLED, TAGGED, TAGGED_FILES, conll
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lorelab.data.datasets import TaskData
 from lorelab.data.readers import clean, read_examples
 from lorelab.errors import LorelabError
-from lorelab.experiment.datasets import TaskData
 
 
 @pytest.mark.parametrize("name", TAGGED_FILES)

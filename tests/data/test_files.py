@@ -10,7 +10,7 @@ from data.samples import IRISH, PACKERS, tarred, zipped
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lorelab.data.readers import clean, lines, sources
+from lorelab.data.readers import clean, lines, opening
 from lorelab.errors import LorelabError
 
 TEXT = "\n".join(IRISH) + "\n"
@@ -45,26 +45,30 @@ def test_encodings_and_line_ends_give_the_same_text(tmp_path, encoding, end):
 def test_chunk_borders_change_nothing(tmp_path, monkeypatch, encoding, chunk):
     monkeypatch.setattr(lines, "CHUNK", chunk)
     text = ["ascii"] * 9 + IRISH * 5
-    assert documents(write(tmp_path, "a.txt", "\r\n".join(text).encode(encoding))) == [
-        text[:32],
-        text[32:],
-    ]
+    path = write(tmp_path, "a.txt", "\r\n".join(text).encode(encoding))
+    assert documents(path) == documents(path, encoding=encoding) == [text[:32], text[32:]]
 
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ("Добрый день", "cp1251"),
-        ("Było miło", "cp1250"),
-        ("Seán", "mac_roman"),
-        ("你好世界", "gbk"),
+        ("Добрый день, как ваши дела?", "cp1251"),
+        ("Było miło, że mogłem się z tobą spotkać.", "cp1250"),
+        ("Işıklar söndü, çocuklar uyudu ve yağmur başladı.", "cp1254"),
+        ("你好世界，今天天气很好。", "gbk"),
     ],
 )
-def test_other_encodings_are_refused_until_named(tmp_path, text, encoding):
+def test_other_encodings_are_guessed_aloud_until_named(tmp_path, text, encoding):
     path = write(tmp_path, "a.txt", f"first\n{text}\n".encode(encoding))
-    with pytest.raises(LorelabError, match=r"a.txt, line 2: .* Set encoding"):
-        documents(path)
-    assert documents(path, encoding=encoding) == [["first", text]]
+    assert documents(path, guessed := Counter()) == [["first", text]]
+    assert ["guessed" in reason and "Set encoding" in reason for reason in guessed] == [True]
+    assert documents(path, named := Counter(), encoding=encoding) == [["first", text]]
+    assert not named
+
+
+def test_a_byte_order_mark_outranks_the_setting(tmp_path):
+    path = write(tmp_path, "a.txt", TEXT.encode("utf-8-sig"))
+    assert documents(path, encoding="cp1252") == [IRISH]
 
 
 def test_damaged_utf8_is_not_taken_for_windows_1252(tmp_path):
@@ -73,9 +77,12 @@ def test_damaged_utf8_is_not_taken_for_windows_1252(tmp_path):
         documents(path)
 
 
-def test_a_guessed_encoding_is_counted(tmp_path):
-    documents(write(tmp_path, "a.txt", TEXT.encode("latin-1")), tally := Counter())
-    assert tally == {"files read as Windows-1252": 1}
+def test_latin_1_is_read(tmp_path):
+    assert documents(write(tmp_path, "a.txt", TEXT.encode("latin-1"))) == [IRISH]
+
+
+def test_an_unpacked_file_may_keep_its_packed_name(tmp_path):
+    assert documents(write(tmp_path, "a.txt.gz", TEXT)) == [IRISH]
 
 
 @pytest.mark.parametrize("suffix", PACKERS)
@@ -98,7 +105,7 @@ def test_joined_compressed_files_are_read_to_the_end(tmp_path, suffix):
 
 @pytest.mark.parametrize("small", [0, 1000])
 def test_members_of_nested_archives_are_streamed(tmp_path, monkeypatch, small):
-    monkeypatch.setattr(sources, "SMALL_MEMBER", small)
+    monkeypatch.setattr(opening, "SMALL_MEMBER", small)
     inner = zipped({"x/a.ga.gz": gzip.compress(b"aon\n")})
     members = {"x/a.en.gz": gzip.compress(b"one\n"), "y/inner.zip": inner}
     path = write(tmp_path, "all.tgz", gzip.compress(tarred(members)))

@@ -4,7 +4,7 @@ import pytest
 from data.reading import PAIRS, documents, examples, pairs, write
 from data.samples import PACKERS, rezipped, tarred, workbook, zipped
 
-from lorelab.data.readers import limits, sources
+from lorelab.data.readers import limits, opening
 from lorelab.errors import LorelabError
 
 
@@ -48,7 +48,7 @@ def test_deep_json_and_xml_are_refused(tmp_path):
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.po", "a.json"])
 def test_a_format_that_is_held_in_memory_has_a_limit(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(sources, "MAX_WHOLE", 1000)
+    monkeypatch.setattr(opening, "MAX_WHOLE", 1000)
     with pytest.raises(LorelabError, match="held in memory"):
         pairs(write(tmp_path, name, "[\n" + '"a",\n' * 1000))
 

@@ -10,17 +10,17 @@ import torch
 from toy import encoder_plan, run, write_data
 from transformers import AutoModelForMaskedLM, AutoTokenizer, BertForPreTraining
 
-from lorelab.analysis.compute import co2_kg, count_parameters, training_flops
 from lorelab.data.readers import clean
 from lorelab.encoder.batches import BertUpdates
 from lorelab.encoder.bert import Pretraining, bert_config, fresh_bert
+from lorelab.encoder.compute import count_parameters, training_flops
+from lorelab.encoder.config import PRESETS, BertShape, BertTraining
 from lorelab.encoder.held_out import HeldOut
 from lorelab.encoder.instances import Documents
 from lorelab.errors import LorelabError
-from lorelab.experiment.encoder_config import PRESETS, BertShape, BertTraining
-from lorelab.experiment.energy import Energy
-from lorelab.experiment.records import facts_of
 from lorelab.files import stored_lines
+from lorelab.pipeline.records import facts_of
+from lorelab.reporting.energy import Energy, co2_kg
 from lorelab.tokens.subwords import END, MASK, START, load_subwords, pieces
 from lorelab.training.batches import Batch
 from lorelab.training.gradients import Gradients

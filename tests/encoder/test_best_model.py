@@ -3,9 +3,9 @@ from cards import follow_card
 from toy import encoder_plan, run
 
 from lorelab.encoder import best_model
-from lorelab.experiment.best import best_of, main_score
+from lorelab.experiment.closing import closing_words
 from lorelab.files import read_json_lines, write_csv
-from lorelab.report.closing import closing_words
+from lorelab.stats.scores import best_of, main_score
 
 ALL_KINDS = {"tasks": {"sa": "mood", "qnli": "answers"}}
 

@@ -5,7 +5,7 @@ from toy import ENCODER, ROOT, WORDS, encoder_plan, plan_of, run
 
 from lorelab.encoder import vocabulary
 from lorelab.errors import LorelabError
-from lorelab.experiment.records import facts_of, required_record
+from lorelab.pipeline.records import facts_of, required_record
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import load_subwords
 

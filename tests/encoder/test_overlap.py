@@ -4,10 +4,10 @@ import pytest
 from toy import ENCODER, encoder_plan, plan_of, run
 
 from lorelab.data.overlap import Passages, passage_keys
-from lorelab.experiment.due import due_steps
-from lorelab.experiment.leaks import leak_notices
-from lorelab.experiment.records import facts_of, required_record
+from lorelab.encoder.leaks import leak_notices
 from lorelab.files import read_json_lines
+from lorelab.pipeline.pending import pending_steps
+from lorelab.pipeline.records import facts_of, required_record
 
 LONG = "Wizara ya afya imeripoti kwamba juhudi zinaendelea."
 
@@ -54,7 +54,7 @@ def test_a_later_task_costs_no_pretraining_and_its_leak_is_flagged(leaked):
     run(plan_with(leaked), "encoder_data")
     plan = run(plan_with(leaked, tasks={"sa": "mood"}), "encoder_overlap")
     [exclusions], [corpus] = plan.of_stage("encoder_exclusions"), plan.of_stage("encoder_data")
-    assert corpus not in due_steps(plan.steps)
+    assert corpus not in pending_steps(plan.steps)
     [notice] = leak_notices(plan.steps)
     assert notice.endswith(f"--forcerun {exclusions.record}")
 

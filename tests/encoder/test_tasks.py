@@ -13,9 +13,9 @@ from toy import ENCODER, WORDS, encoder_plan, plan_of, run, write_data
 from lorelab.encoder import finetune
 from lorelab.encoder.task_inputs import encode_examples, fitting_runs
 from lorelab.errors import LorelabError
-from lorelab.experiment.job import carry_out
-from lorelab.experiment.records import facts_of, required_record
 from lorelab.files import read_json_lines, write_json_lines
+from lorelab.pipeline.job import run_step
+from lorelab.pipeline.records import facts_of, required_record
 
 TASKS = {"sa": "mood", "qnli": "answers"}
 KEEP = {"keep_weights": True, "precision": "fp32", "epochs": 6}
@@ -89,7 +89,7 @@ def test_training_only_the_used_rows_changes_nothing(plan, monkeypatch):
     # The key's bias has no true gradient, so Adam only amplifies its rounding errors.
     fast = {name: tensor for name, tensor in weights().items() if "key.bias" not in name}
     monkeypatch.setattr(finetune, "train_used_rows_only", lambda *_: None)
-    carry_out(step, finetune.finetune)
+    run_step(step, finetune.finetune)
     plain = weights()
     torch.testing.assert_close(fast, {name: plain[name] for name in fast}, atol=1e-3, rtol=0)
 

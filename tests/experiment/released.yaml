@@ -13,6 +13,15 @@ translation:
       spliced: {splice: 0.3, copies: 0.05, finetuning: {optimiser: muon, split: 0.02, average: 3}}
     finetuning: {dropout: 0.2}
     seeds: 1
+  ablated:
+    data: loresmt-en-ga
+    corpora:
+      zipf: {language: zipf}
+    engine: fairseq
+    comet: Unbabel/wmt20-comet-da
+    ablations: {transfer: emb+enc, freeze: dec}
+    pretraining_seeds: 2
+    seeds: 1
 encoder:
   sw:
     text: {mafand-sw: 0.75, news-sw: 0.25}

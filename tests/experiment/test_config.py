@@ -12,7 +12,7 @@ from toy import ENCODER, ROOT, TRANSLATION
 from lorelab.errors import LorelabError
 from lorelab.experiment.config import load_config, merged
 from lorelab.experiment.plan import Plan
-from lorelab.experiment.settings import format_count, parse_count
+from lorelab.pipeline.settings import format_count, parse_count
 
 SHIPPED = sorted((ROOT / "config").glob("*.yaml"))
 
@@ -121,5 +121,5 @@ def test_the_reference_and_the_schema_are_up_to_date():
 
 
 def test_planning_and_the_command_line_import_no_torch():
-    code = "import sys, lorelab.cli.main, lorelab.experiment.dag; sys.exit('torch' in sys.modules)"
+    code = "import sys, lorelab.cli.main, lorelab.pipeline.dag; sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

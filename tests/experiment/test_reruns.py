@@ -7,11 +7,11 @@ import pytest
 from toy import encoder_plan, translation_plan
 
 from lorelab.errors import LorelabError
-from lorelab.experiment.dag import outdated_notice
-from lorelab.experiment.due import due_steps
-from lorelab.experiment.job import carry_out
-from lorelab.experiment.translation_steps import Pretrain
 from lorelab.files import read_json, write_json, write_text
+from lorelab.pipeline.dag import outdated_notice
+from lorelab.pipeline.job import run_step
+from lorelab.pipeline.pending import outdated_steps, pending_steps
+from lorelab.translation.steps import Pretrain, SideCorpus
 
 
 def pretend(step):
@@ -22,12 +22,12 @@ def pretend(step):
 
 def finished(plan):
     for step in plan.steps:
-        carry_out(step, pretend)
+        run_step(step, pretend)
     return plan
 
 
 def due(plan):
-    steps = (step for step in due_steps(plan.steps) if not step.summarises)
+    steps = (step for step in pending_steps(plan.steps) if not step.summarises)
     return sorted("/".join(step.folder.parts[4:]) for step in steps)
 
 
@@ -69,9 +69,9 @@ def test_data_counts_by_content_not_by_time_or_place(project, tmp_path_factory, 
     moved = shutil.copytree(project, tmp_path_factory.mktemp("other") / "a copy")
     monkeypatch.chdir(moved)
     os.utime("pairs.en")
-    assert not due_steps(translation_plan().steps)
+    assert not pending_steps(translation_plan().steps)
     (moved / "pairs.en").write_text((moved / "pairs.en").read_text().replace("ama", "amma"))
-    assert len(due_steps(translation_plan().steps)) == len(plan.steps)
+    assert len(pending_steps(translation_plan().steps)) == len(plan.steps)
 
 
 def test_deleted_weights_return_only_when_needed(project):
@@ -83,19 +83,30 @@ def test_deleted_weights_return_only_when_needed(project):
 
 def test_a_corrected_method_flags_old_runs_and_retrains_nothing(project, monkeypatch):
     plan = finished(translation_plan())
-    assert outdated_notice(plan) is None
+    assert outdated_notice(plan.steps, plan.root) is None
     monkeypatch.setattr(Pretrain, "method", Pretrain.method + 1)
+    plan = translation_plan()
     assert due(translation_plan()) == []
-    assert "--forcerun" in outdated_notice(plan)
+    assert "--forcerun" in outdated_notice(plan.steps, plan.root)
     listed = (plan.root / "outdated.txt").read_text()
     assert "runs/zipf.mass/seed1/run.json" in listed
     assert "scratch" not in listed
 
 
+def test_method_versions_go_by_class_and_not_by_stage(project, monkeypatch):
+    corpora = {"side": {"side": "source"}}
+    finished(translation_plan(corpora=corpora))
+    monkeypatch.setattr(SideCorpus, "method", 2)
+    flagged = [
+        str(s) for s in outdated_steps(translation_plan(corpora=corpora).steps) if not s.summarises
+    ]
+    assert flagged and all("side" in folder for folder in flagged)
+
+
 def test_a_failed_job_leaves_no_record(project):
     plan = finished(translation_plan())
     with pytest.raises(ZeroDivisionError):
-        carry_out(plan.of_stage("translation_copy")[0], lambda _: 1 / 0)
+        run_step(plan.of_stage("translation_copy")[0], lambda _: 1 / 0)
     assert due(plan) == ["copy"]
 
 

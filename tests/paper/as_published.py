@@ -8,11 +8,11 @@ from pathlib import Path
 
 from paper.shrunk import PAPER
 
-from lorelab.experiment.catalogue import catalogue
+from lorelab.data.catalogue import catalogue
+from lorelab.encoder.steps import Checkpoint, PretrainBert, TaskRun
 from lorelab.experiment.config import load_config
-from lorelab.experiment.encoder_steps import Checkpoint, PretrainBert, TaskRun
 from lorelab.experiment.plan import Plan
-from lorelab.experiment.translation_steps import Comet, CopySource, Evaluate
+from lorelab.translation.steps import Comet, CopySource, Evaluate
 
 # Distances from the mean that have a sample deviation of 1.
 SPREAD = {3: (-1, 0, 1), 5: (-1, -1, 0, 1, 1)}
@@ -23,7 +23,7 @@ BEST_UPDATE = {5_000_000: 20_000, 25_000_000: 80_000, 125_000_000: 500_000}
 
 
 def published_rows(study):
-    text = files("lorelab.analysis.published").joinpath(f"{study}.csv").read_text()
+    text = files(f"lorelab.{study}.report").joinpath("published.csv").read_text()
     return list(csv.DictReader(text.splitlines()))
 
 

@@ -9,9 +9,9 @@ import yaml
 from paper.upstream import upstream_files, write_files
 from toy import FAST, NAMES, ROOT, WORDS
 
-from lorelab.experiment.catalogue import catalogue
+from lorelab.data.catalogue import catalogue
+from lorelab.encoder.config import MBERT
 from lorelab.experiment.config import merged, read_yaml
-from lorelab.experiment.encoder_config import MBERT
 
 PAPER = ROOT / "config/paper.yaml"
 SMALLER = {"30k": 100, "100k": 300, "5M": 1000, "25M": 2000, "125M": 4000}

@@ -9,13 +9,13 @@ from toy import ROOT, TRANSLATION, plan_of, run, translation_plan
 from typer.testing import CliRunner
 
 from lorelab.cli.main import app
-from lorelab.cli.measure import measured_speed
 from lorelab.cli.plan import MAIN_STAGES, estimate
+from lorelab.data.catalogue import catalogue
 from lorelab.data.readers import read_documents, read_examples, read_pairs
 from lorelab.errors import LorelabError
-from lorelab.experiment.catalogue import catalogue
 from lorelab.experiment.config import load_config
 from lorelab.experiment.plan import Plan
+from lorelab.training.measure import measured_speed
 
 
 def planned(*arguments, configs=(PAPER,)):

@@ -9,11 +9,10 @@ import pytest
 from paper.as_published import as_published, published_rows
 from toy import ROOT, plan_of
 
-from lorelab.analysis.optima import HOFFMANN, KAPLAN
-from lorelab.analysis.published import published
+from lorelab.encoder.optima import HOFFMANN, KAPLAN
 from lorelab.experiment.config import read_yaml
-from lorelab.report.plain_forms import as_csv, as_markdown
-from lorelab.report.tables import table_of
+from lorelab.reporting.plain_forms import as_csv, as_markdown
+from lorelab.translation.report.paper import TAMURA
 
 OURS = {
     "translation": {
@@ -45,16 +44,18 @@ OURS = {
 # Cells for which the paper prints other digits in another table.
 ERRATA = {"39.91", "38.93", "68.10", "78.00"}
 # These need the text or each test item's score, which the papers do not give.
-NEED_DATA = {
+NEED_DATA = (
     *("translation_examples", "translation_corpora", "translation_differences"),
     *("encoder_data", "encoder_differences"),
-}
+)
 
 
 @pytest.fixture(scope="module")
 def tables(tmp_path_factory):
     with contextlib.chdir(tmp_path_factory.mktemp("published")):
-        return {s.name: table_of(s) for s in as_published().tables if s.shows not in NEED_DATA}
+        return {
+            s.name: s.table() for s in as_published().tables if not s.name.startswith(NEED_DATA)
+        }
 
 
 def printed(table, *labels):
@@ -156,7 +157,7 @@ def test_the_scaling_formulas_match_all_24_cells():
 
 def test_published_values_are_labelled_and_fill_no_cell(project):
     plan = plan_of(read_yaml(ROOT / "config/mbert-basque.yaml"))
-    [table] = [table_of(step) for step in plan.tables if step.name == "encoder_task_nerc"]
+    [table] = [step.table() for step in plan.tables if step.name == "encoder_task_nerc"]
     ours, theirs = as_markdown(table).split("Published by Urbizu et al. (2023)")
     assert "missing" in ours and "79.39" not in ours
     assert "79.39 ± 1.0" in theirs
@@ -185,4 +186,4 @@ def test_only_the_papers_method_is_compared_whatever_its_names(project, change, 
         "translation": {"irish": setting | {"corpora": corpora, "objectives": "mass"}},
     }
     run = plan_of(own, {"translation": {"irish": change}}).of_stage("translation_evaluate")[-1]
-    assert str(published(run, "test", "bleu")) == ("12.8 ± 0.40" if matches else "None")
+    assert str(TAMURA.published(run, "test", "bleu")) == ("12.8 ± 0.40" if matches else "None")

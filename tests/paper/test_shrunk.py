@@ -15,9 +15,8 @@ from programs import require
 from toy import ROOT
 
 from lorelab.experiment.config import Config
-from lorelab.experiment.due import due_steps
 from lorelab.experiment.plan import Plan
-from lorelab.report.tables import table_of
+from lorelab.pipeline.pending import pending_steps
 
 # As it stands, `comet-score` rounds the model to fp16, which would hide small faults.
 COMET_SCORE_IN_FP32 = (
@@ -55,17 +54,17 @@ def rules_in(output):
 
 def all_rules():
     text = "".join(path.read_text() for path in (ROOT / "workflow/rules").iterdir())
-    return {"report", *re.findall(r"(?m)^rule (\w+):", text)}
+    return {"report", *re.findall(r"(?m)^use rule \w+ as (\w+) with:", text)}
 
 
 def assert_whole(folder, config):
     with contextlib.chdir(folder):
         plan = Plan(Config.model_validate(config))
-        assert not due_steps(plan.steps)
+        assert not pending_steps(plan.steps)
         for step in plan.tables:
             assert "missing" not in step.results()[1].read_text(), step
             # No run has the paper's size, so none may be compared with it.
-            cells = [cell for row in table_of(step).rows for cell in row.cells if cell]
+            cells = [cell for row in step.table().rows for cell in row.cells if cell]
             assert not any(cell.seeds and cell.published for cell in cells), step
 
 

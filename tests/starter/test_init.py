@@ -7,11 +7,12 @@ from toy import run
 from typer.testing import CliRunner
 
 from lorelab.cli.main import app
+from lorelab.encoder import sizing as encoder_sizing
 from lorelab.errors import LorelabError
 from lorelab.experiment.config import DEFAULT_CONFIG, load_config
 from lorelab.experiment.plan import Plan
-from lorelab.experiment.records import facts_of
-from lorelab.starter import sizing
+from lorelab.pipeline.records import facts_of
+from lorelab.translation import sizing as translation_sizing
 
 PAIRS = ["--parallel", "pairs.en", "pairs.ga"]
 
@@ -107,7 +108,9 @@ def test_a_few_long_documents_and_paragraphs_are_cut_up(project):
 
 @pytest.mark.parametrize("size", ["demo", "laptop", "cluster"])
 def test_settings_grow_with_the_data_and_warm_up_ends_early(size):
-    few, many = (sizing.translation(size, [["a b c d e f g h"] * n] * 2) for n in (200, 30_000))
+    few, many = (
+        translation_sizing.setting(size, [["a b c d e f g h"] * n] * 2) for n in (200, 30_000)
+    )
     assert few["vocabulary"]["size"] < many["vocabulary"]["size"]
     assert few["finetuning"]["warmup"] < many["finetuning"]["warmup"]
     assert few["finetuning"]["warmup"] * 5 < few["finetuning"]["updates"]
@@ -120,14 +123,14 @@ def test_each_way_to_a_translator_gets_the_same_updates(project, size):
         runs = Plan(config).of_stage("translation_train")
     assert {run.recipe for run in runs} == {"scratch", "spliced.translation", "text.mass"}
     totals = {
-        run.training.updates + (run.start.training.updates if run.start else 0) for run in runs
+        run.training.updates + (run.start.training.updates if run.copied else 0) for run in runs
     }
     assert len(totals) == 1
 
 
 def test_pairs_like_the_irish_get_the_best_irish_recipe():
     best = load_config([Path(__file__).parents[2] / "config/irish-best.yaml"]).translation["en-ga"]
-    values = sizing.translation("laptop", [["word " * 18] * 8112] * 2)
+    values = translation_sizing.setting("laptop", [["word " * 18] * 8112] * 2)
     assert values["model"] == best.model.model_dump()
     assert values["vocabulary"]["size"] == best.vocabulary.size
     for phase in ("pretraining", "finetuning", "scratch"):
@@ -138,6 +141,6 @@ def test_pairs_like_the_irish_get_the_best_irish_recipe():
 
 
 def test_a_large_corpus_gets_the_papers_grid():
-    values = sizing.encoder("cluster", 125_900_000, ["text"], unspaced=False)
+    values = encoder_sizing.setting("cluster", 125_900_000, ["text"], unspaced=False)
     assert values["words"] == ["4800k", "24M", "120M"]
     assert values["models"] == ["bert_16m", "bert_51m", "bert_124m"]

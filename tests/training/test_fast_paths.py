@@ -12,21 +12,21 @@ from torch import nn
 from lorelab.encoder import task_inputs
 from lorelab.encoder.batches import masked_batch
 from lorelab.encoder.bert import Pretraining, bert_config, fresh_bert
+from lorelab.encoder.config import BertShape
 from lorelab.encoder.instances import Sequences
 from lorelab.encoder.masking import draw_keys
 from lorelab.encoder.task_model import TaskModel
-from lorelab.experiment.encoder_config import BertShape
-from lorelab.experiment.optimisation import Optimisation
-from lorelab.experiment.translation_config import CorpusTraining, TransformerShape
 from lorelab.tokens.store import in_chunks, write_tokens
 from lorelab.tokens.subwords import PAD
 from lorelab.training import device, dropout, output_loss
-from lorelab.training.ahead import built_ahead
 from lorelab.training.batches import Batch
 from lorelab.training.gradients import Gradients
-from lorelab.training.learner import TorchLearner
 from lorelab.training.optimiser import Optimiser
+from lorelab.training.prefetch import prefetched
+from lorelab.training.settings import Optimisation
+from lorelab.training.trainer import TorchTrainer
 from lorelab.translation.batches import CorpusUpdates
+from lorelab.translation.config import CorpusTraining, TransformerShape
 from lorelab.translation.model import Transformer
 
 CPU, SIZE = torch.device("cpu"), 40
@@ -122,11 +122,11 @@ def test_a_gpu_gives_the_plain_result_and_never_waits_for_the_host(case, tmp_pat
     found = outcome(case, tmp_path, torch.device("cuda"))
     torch.testing.assert_close(found, plain(case, tmp_path), atol=1e-3, rtol=1e-3)
     model, batch = built(case, tmp_path)
-    learner = TorchLearner(model, Optimisation(clip_norm=1))
-    learner.learn([batch], 1, 1e-4)
+    trainer = TorchTrainer(model, Optimisation(clip_norm=1))
+    trainer.train_step([batch], 1, 1e-4)
     torch.cuda.set_sync_debug_mode("error")
     try:
-        learner.learn([batch], 2, 1e-4)
+        trainer.train_step([batch], 2, 1e-4)
     finally:
         torch.cuda.set_sync_debug_mode("default")
 
@@ -149,11 +149,11 @@ def test_the_number_format_falls_back(monkeypatch):
 
 def weights_after_updates(folder, scaled=False):
     model, batch = built("sbst", folder)
-    learner = TorchLearner(model, Optimisation(clip_norm=0.1, epsilon=1e-3, precision="fp32"))
-    learner.gradients.scaler = torch.GradScaler("cpu", enabled=scaled)
+    trainer = TorchTrainer(model, Optimisation(clip_norm=0.1, epsilon=1e-3, precision="fp32"))
+    trainer.gradients.scaler = torch.GradScaler("cpu", enabled=scaled)
     for update in range(1, 4):
-        learner.learn([batch], update, 0.01)
-    return learner.weights()
+        trainer.train_step([batch], update, 0.01)
+    return trainer.weights()
 
 
 def test_fused_adam_and_loss_scaling_give_the_plain_weights(tmp_path, monkeypatch):
@@ -194,7 +194,7 @@ def test_dropout_masks_are_independent_and_the_same_both_ways():
 
 def test_batches_built_ahead_are_the_same_and_come_from_other_processes(tmp_path):
     updates = corpus_updates(tmp_path, "mass")
-    ahead = list(built_ahead(lambda n: [updates(n)[0].inputs, os.getpid()], range(3, 9), 2))
+    ahead = list(prefetched(lambda n: [updates(n)[0].inputs, os.getpid()], range(3, 9), 2))
     np.testing.assert_equal(
         [each[0] for each in ahead], [updates(n)[0].inputs for n in range(3, 9)]
     )

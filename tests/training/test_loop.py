@@ -7,11 +7,11 @@ import torch
 from torch import nn
 
 from lorelab.errors import LorelabError
-from lorelab.experiment.optimisation import Optimisation
 from lorelab.files import read_json_lines
 from lorelab.training.batches import Batch
 from lorelab.training.dropout import Dropout
-from lorelab.training.loop import Course, train
+from lorelab.training.loop import TrainingPlan, train
+from lorelab.training.settings import Optimisation
 
 SETTINGS = Optimisation(learning_rate=0.05, warmup=4, clip_norm=1)
 # The best comes at update 15, and three worse ones end the run at update 30.
@@ -40,7 +40,7 @@ def trained(folder, after=lambda update, model: None, identity="same", scale=1.0
         x = np.random.default_rng(update).normal(size=(6, 4)).astype(np.float32)
         return [Batch({"x": x * np.float32(scale)}, (6,), 6)]
 
-    course = Course(
+    training_plan = TrainingPlan(
         batches,
         100,
         SETTINGS,
@@ -51,9 +51,9 @@ def trained(folder, after=lambda update, model: None, identity="same", scale=1.0
         patience=3,
         after_update=lambda update: after(update, model),
     )
-    course = replace(course, **changes)
+    training_plan = replace(training_plan, **changes)
     folder.mkdir(exist_ok=True)
-    facts = train(model, course, folder, identity)
+    facts = train(model, training_plan, folder, identity)
     log = [entry | {"seconds": 0} for entry in read_json_lines(folder / "log.jsonl")]
     weights = [parameter.tolist() for parameter in model.parameters()]
     return (weights, facts | {"training_seconds": 0, "device_seconds": 0}, log), seen

@@ -2,9 +2,9 @@ import pytest
 import torch
 from toy import translation_plan
 
-from lorelab.experiment.translation_config import TransformerShape
 from lorelab.training.muon import Muon
 from lorelab.training.optimiser import inner_matrices
+from lorelab.translation.config import TransformerShape
 from lorelab.translation.model import Transformer
 
 

@@ -4,13 +4,13 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lorelab.encoder.config import BertTraining
 from lorelab.errors import LorelabError
-from lorelab.experiment.encoder_config import BertTraining
-from lorelab.experiment.optimisation import Optimisation
 from lorelab.training.batches import TokenBudgetOrder
 from lorelab.training.device import choose_device
 from lorelab.training.dropout import dropout
 from lorelab.training.optimiser import Optimiser, learning_rate
+from lorelab.training.settings import Optimisation
 
 
 def test_the_papers_schedules():

@@ -10,19 +10,18 @@ import pytest
 import torch
 from one_node import wait_for
 from safetensors.numpy import load_file
-from toy import encoder_plan, run, translation_plan, work_of
+from toy import encoder_plan, run, translation_plan
 
 from lorelab.encoder.task_inputs import Window, as_batch
 from lorelab.errors import LorelabError, Stopped
-from lorelab.experiment.attempts import saved_states
-from lorelab.experiment.job import carry_out
-from lorelab.experiment.records import facts_of
-from lorelab.experiment.translation_config import Objective
 from lorelab.files import read_json_lines
+from lorelab.pipeline.attempts import saved_states
+from lorelab.pipeline.job import run_step
+from lorelab.pipeline.records import facts_of
 from lorelab.tokens.store import TokenArray
 from lorelab.training.gradients import Gradients
-from lorelab.training.torchrun import on_all_gpus
 from lorelab.translation.batches import CorpusUpdates
+from lorelab.translation.config import Objective
 from lorelab.translation.train import fresh_model
 
 # Adam scales rounding noise up to a whole step where a gradient is near zero, unless ε damps it.
@@ -39,7 +38,7 @@ def prepared(stage):
 
 
 def trained(step):
-    carry_out(step, on_all_gpus(work_of(step)))
+    run_step(step)
     log = read_json_lines(step.folder / "log.jsonl")
     return [entry["loss"] for entry in log], load_file(step.products()[-1]), facts_of(step)
 

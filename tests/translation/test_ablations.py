@@ -2,10 +2,9 @@ import pytest
 import torch
 from toy import run, translation_plan
 
-from lorelab.experiment.translation_config import COMPONENTS
-from lorelab.report.tables import table_of
 from lorelab.tokens.store import in_chunks, write_tokens
 from lorelab.training.weights import load_weights
+from lorelab.translation.config import COMPONENTS
 from lorelab.translation.model import component_of
 from lorelab.translation.statistics import ngram_counts
 from lorelab.translation.train import starting_model
@@ -47,7 +46,7 @@ def test_a_further_pretraining_seed_has_its_own_model_and_column(project):
     assert not torch.equal(*(weights_of(step)["embedding.weight"] for step in (first, second)))
     assert plan.of_stage("translation_train")[-1].start is second
     assert (plan.root / "translation/toy/runs/zipf.mass.pre2/seed1/scores.csv").exists()
-    [table] = [table_of(step) for step in plan.tables if "pretraining_seeds" in step.name]
+    [table] = [step.table() for step in plan.tables if "pretraining_seeds" in step.name]
     one, two, both = table.rows[0].cells
     assert both.values == (one.mean, two.mean)
 

@@ -1,7 +1,7 @@
 import numpy as np
 from toy import run, translation_plan
 
-from lorelab.experiment.records import facts_of
+from lorelab.pipeline.records import facts_of
 from lorelab.tokens.assignment import assign_by_rank
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import SPECIALS

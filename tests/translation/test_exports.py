@@ -12,9 +12,9 @@ from toy import TRANSLATION, plan_of, run, translation_plan
 
 from lorelab.data.readers import clean
 from lorelab.errors import LorelabError
-from lorelab.experiment.translation_config import Decoding, TransformerShape
 from lorelab.files import stored_lines
 from lorelab.tokens.subwords import END, UNKNOWN, train_subwords
+from lorelab.translation.config import Decoding, TransformerShape
 from lorelab.translation.marian import export_marian
 from lorelab.translation.model import Transformer
 from lorelab.translation.raw_subwords import write_raw_subwords

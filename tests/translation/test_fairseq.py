@@ -16,14 +16,14 @@ from programs import require
 from toy import ROOT, TRANSLATION, plan_of, write_data
 
 from lorelab.errors import LorelabError, Stopped
-from lorelab.experiment.best import main_score
 from lorelab.experiment.config import merged
-from lorelab.experiment.records import facts_of
 from lorelab.files import stored_lines
+from lorelab.pipeline.records import facts_of
+from lorelab.stats.scores import main_score
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import load_subwords
-from lorelab.training.learner import TorchLearner
 from lorelab.training.optimiser import learning_rate
+from lorelab.training.trainer import TorchTrainer
 from lorelab.training.weights import load_weights
 from lorelab.translation.batches import CorpusUpdates
 from lorelab.translation.fairseq_engine import Fairseq, in_fairseq
@@ -93,11 +93,11 @@ def test_both_engines_agree_and_stay_together(plan, objective, norm, changes):
     )
     torch.manual_seed(1)
     model = Transformer(step.shape.model_copy(update={"norm": norm}), size, training)
-    ours = TorchLearner(model, training)
+    ours = TorchTrainer(model, training)
     with in_fairseq(step, model, training, 1) as theirs:
         for update in range(1, 21):
             rate = learning_rate(training, update, 20)
-            one, other = (e.learn(updates(update), update, rate) for e in (ours, theirs))
+            one, other = (e.train_step(updates(update), update, rate) for e in (ours, theirs))
             assert one.item() == pytest.approx(other.item(), abs=1e-4)
             if update == 1:
                 torch.testing.assert_close(*map(first_gradient, (ours, theirs)), atol=1e-5, rtol=0)
@@ -145,7 +145,7 @@ def test_both_beam_searches_and_fairseqs_own_command_agree(plan):
 @pytest.mark.fairseq
 def test_a_stopped_or_killed_worker_loses_nothing(plan, monkeypatch):
     step = plan.of_stage("translation_train")[1]
-    expected, learn = weights_of(step), Fairseq.learn
+    expected, learn = weights_of(step), Fairseq.train_step
 
     def disturbed(self, batches, update, rate):
         if update == 7:  # as Ctrl-C does, which reaches both processes
@@ -156,7 +156,7 @@ def test_a_stopped_or_killed_worker_loses_nothing(plan, monkeypatch):
         return learn(self, batches, update, rate)
 
     with monkeypatch.context() as patched:
-        patched.setattr(Fairseq, "learn", disturbed)
+        patched.setattr(Fairseq, "train_step", disturbed)
         with pytest.raises(Stopped, match="update 7"):
             train_on_pairs(step)
         with pytest.raises(LorelabError, match="fairseq ended with status -9"):

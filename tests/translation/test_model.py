@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 import torch
 
-from lorelab.experiment.translation_config import TransformerShape
 from lorelab.tokens.subwords import MASK, PAD
 from lorelab.training.gradients import Gradients
 from lorelab.translation import objectives
 from lorelab.translation.batches import as_batch
+from lorelab.translation.config import TransformerShape
 from lorelab.translation.export import export_ctranslate2
 from lorelab.translation.model import Transformer, component_of
 

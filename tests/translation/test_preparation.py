@@ -4,11 +4,12 @@ import pytest
 from toy import TRANSLATION, plan_of, run, translation_plan
 
 from lorelab.errors import LorelabError
-from lorelab.experiment.records import facts_of, required_record
 from lorelab.files import stored_lines
-from lorelab.report.runs import cell
+from lorelab.pipeline.records import facts_of, required_record
+from lorelab.reporting.cells import score_cell
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import load_subwords
+from lorelab.translation.report.paper import TAMURA
 
 
 def plan_for(folder, train, test, **setting):
@@ -70,7 +71,9 @@ def test_references_are_nfc_too(project):
     line = "D'fhág Seán an cúrsa go luath inné"
     pair = (line, unicodedata.normalize("NFD", line))
     plan = run(plan_for(project, ["ama"], [pair]), "translation_copy")
-    assert cell(plan.of_stage("translation_copy"), "test", "bleu", "").mean == pytest.approx(100)
+    assert score_cell(
+        TAMURA, plan.of_stage("translation_copy"), "test", "bleu", ""
+    ).mean == pytest.approx(100)
 
 
 @pytest.mark.parametrize(("policy", "left"), [("remove", 1), ("report", 2)])

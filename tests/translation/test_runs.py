@@ -8,12 +8,14 @@ import pytest
 from toy import run, translation_plan, write_data
 
 from lorelab.errors import LorelabError
-from lorelab.experiment.records import required_record
 from lorelab.files import stored_lines
-from lorelab.report.runs import cell, read_scores
+from lorelab.pipeline.records import required_record
+from lorelab.reporting.cells import read_scores, score_cell
 from lorelab.tokens.subwords import train_subwords
 from lorelab.training.weights import load_weights
-from lorelab.translation.scoring import fitting_tokeniser, item_counts, metrics_for, score_of
+from lorelab.translation.metrics import BLEU
+from lorelab.translation.report.paper import TAMURA
+from lorelab.translation.scoring import fitting_tokeniser
 from lorelab.translation.translator import Translator
 
 
@@ -37,8 +39,8 @@ def test_weights_are_as_readable_as_other_results(learned):
 
 def test_a_trained_model_beats_copying(learned):
     scratch = learned.of_stage("translation_evaluate")[:1]
-    assert cell(scratch, "test", "bleu", "").mean > 25
-    assert cell(learned.of_stage("translation_copy"), "test", "bleu", "").mean == 0
+    assert score_cell(TAMURA, scratch, "test", "bleu", "").mean > 25
+    assert score_cell(TAMURA, learned.of_stage("translation_copy"), "test", "bleu", "").mean == 0
 
 
 @pytest.mark.parametrize("split", ["valid", "test"])
@@ -66,8 +68,8 @@ def test_one_line_comes_out_for_each_line_in(learned, caplog):
 
 
 def bleu(hypotheses, references, tokenize):
-    counts = item_counts(metrics_for(False, tokenize), hypotheses, references)
-    return score_of("bleu", np.sum(counts["bleu"], axis=0).tolist())
+    counts, _ = BLEU.counts(hypotheses, references, False, tokenize)
+    return BLEU.from_totals(np.sum(counts, axis=0).tolist())
 
 
 def test_a_perfect_first_sentence_does_not_make_a_perfect_score():

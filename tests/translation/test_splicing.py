@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 from toy import WORDS, run, translation_plan
 
-from lorelab.experiment.records import facts_of
 from lorelab.files import stored_lines
-from lorelab.report.methods import methods
+from lorelab.pipeline.records import facts_of
+from lorelab.reporting.page import methods
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import PAD, SPECIALS, load_subwords, pieces
 from lorelab.translation import alignment
 from lorelab.translation.splicing import cuts
 from lorelab.translation.splitting import Splitter
+from lorelab.translation.steps import SCRATCH
 
 
 def test_the_forward_and_backward_sums_equal_a_sum_over_all_paths():
@@ -86,12 +87,13 @@ def test_a_corpus_may_have_a_schedule_of_its_own(project):
     own = {"splice": 0.3, "pretraining": {"updates": 70}, "finetuning": {"dropout": 0.3}}
     plan = translation_plan(corpora={"spliced": own}, pretraining_seeds=2)
     runs = plan.of_stage("translation_train")
-    assert [run.start and run.start.training.updates for run in runs] == [None, 10, 70, 10, 70]
+    assert [run.start.training.updates for run in runs[1:]] == [10, 70, 10, 70]
+    assert runs[0].start is SCRATCH
     assert [run.training.dropout for run in runs] == [0.1, 0.1, 0.3, 0.1, 0.3]
     assert {run.training.updates for run in runs} == {20}
     assert (
         "pre-training (spliced) has learning_rate 0.01, warmup 5, updates 70"
-        in methods(plan.steps)[1]
+        in methods(plan.studies)[1]
     )
 
 

@@ -13,12 +13,12 @@ import disturbed
 import pytest
 from disturbed import CONFIG, LORELAB, finish, outcome, reached, start, wait_for_progress
 from one_node import require, wait_for
-from toy import plan_of, work_of
+from toy import plan_of
 
 from lorelab.cli.status import describe
 from lorelab.errors import LorelabError
-from lorelab.experiment.attempts import saved_states, sole_job
-from lorelab.experiment.job import carry_out
+from lorelab.pipeline.attempts import job_lock, saved_states
+from lorelab.pipeline.job import run_step
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def job(step):
     """A process that saves after every update. A fork server spares it the imports."""
     context = get_context("forkserver")
     context.set_forkserver_preload(["lorelab.translation.train", "torch._dynamo"])
-    process = context.Process(target=carry_out, args=(step, work_of(step)))
+    process = context.Process(target=run_step, args=(step,))
     process.start()
     return process
 
@@ -63,7 +63,7 @@ def test_sigkill_at_twenty_random_moments(step, undisturbed, saving_always):
         during_a_save += bool(partial_files(step))
     assert during_a_save >= 3
     assert "it was killed" in describe(plan_of(CONFIG))
-    carry_out(step, work_of(step))
+    run_step(step)
     assert outcome(step) == undisturbed
     assert not (step.folder / "resume").exists()
 
@@ -74,7 +74,7 @@ def test_a_truncated_newest_checkpoint(step, undisturbed, saving_always, caplog)
     kill(process)
     newest = max(saved_states(step))
     os.truncate(newest, newest.stat().st_size // 2)
-    carry_out(step, work_of(step))
+    run_step(step)
     assert f"{newest} is damaged" in caplog.text
     assert outcome(step) == undisturbed
 
@@ -95,7 +95,7 @@ def test_a_full_disk_that_is_then_freed(step, undisturbed, saving_always):
         assert process.exitcode == 1
         assert "The disk or its quota is full" in describe(plan_of(CONFIG))
         ballast.unlink()
-        carry_out(step, work_of(step))
+        run_step(step)
         assert outcome(step) == undisturbed
     finally:
         subprocess.run(["umount", "--lazy", step.folder], check=True)
@@ -123,8 +123,8 @@ def test_a_killed_controller_whose_job_goes_on(step, undisturbed):
 
 def test_two_processes_never_train_into_one_folder(step):
     step.folder.mkdir(parents=True)
-    with sole_job(step), pytest.raises(LorelabError, match="Another process is working"):
-        carry_out(step, work_of(step))
+    with job_lock(step), pytest.raises(LorelabError, match="Another process is working"):
+        run_step(step)
     assert not (step.folder / "log.jsonl").exists()
 
 

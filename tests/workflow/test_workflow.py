@@ -6,6 +6,8 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
+from pathlib import Path
 
 import pytest
 import yaml
@@ -95,6 +97,36 @@ def test_each_table_cell_is_its_runs_score(finished):
     assert [row[f"toy, {split}"] for row in table for split in ("valid", "test")] == chrf
 
 
+def rule_graph(folder):
+    dot = snakemake(folder, "--rulegraph")
+    names = dict(re.findall(r'(\d+)\[label = "(\w+)"', dot))
+    return {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", dot)}
+
+
+def test_the_rule_graph_is_the_same_before_and_after_a_run(finished, project):
+    assert ("translation_pretrain", "translation_train") in (before := rule_graph(project))
+    assert rule_graph(finished) == before
+
+
+def test_snakemakes_summary_and_report_cover_a_finished_run(finished, tmp_path):
+    rows = [line.split("\t") for line in snakemake(finished, "--summary").splitlines()]
+    plans = {row[0]: row[-1] for row in rows if row[0].startswith("results/")}
+    assert "results/toy/translation/toy/vocabulary/run.json" in plans
+    assert set(plans.values()) == {"no update"}
+    snakemake(finished, "--report", tmp_path / "report.zip")
+    held = {Path(name).name for name in zipfile.ZipFile(tmp_path / "report.zip").namelist()}
+    shown = [
+        *finished.glob("results/toy/tables/*.csv"),
+        *finished.glob("results/toy/figures/*.png"),
+    ]
+    assert len(shown) > 15 and {path.name for path in shown} <= held
+
+
+def test_lint_asks_only_for_conda_environments(project):
+    lints = set(re.findall(r"(?m)^ +\* (.*)", snakemake(project, "--lint", status=1)))
+    assert lints == {"Specify a conda environment or container for each rule.:"}
+
+
 def test_a_second_run_has_nothing_to_do(finished):
     assert "Nothing to be done" in snakemake(finished)
 
@@ -108,7 +140,17 @@ def test_a_copied_and_touched_project_retrains_nothing(copy):
 def test_a_change_runs_only_what_it_touches(copy):
     change = {"translation": {"toy": {"seeds": 2, "scratch": {"learning_rate": 0.02}}}}
     expected = {"translation_train": 3, "translation_evaluate": 3}
+    for path in copy.glob("results/**/*"):
+        path.touch()
+    times = {path: path.stat().st_mtime_ns for path in copy.glob("results/**/*")}
     assert work_in(snakemake(copy, "-n", change=change)) == expected
+    assert {path: path.stat().st_mtime_ns for path in copy.glob("results/**/*")} == times
+
+
+def test_weights_that_are_made_again_disturb_no_finished_run(copy):
+    (copy / "results/toy/translation/toy/pretrained/zipf.mass/seed1/model.safetensors").unlink()
+    expected = {"translation_pretrain": 1, "translation_train": 2, "translation_evaluate": 2}
+    assert work_in(snakemake(copy, "-n", change={"translation": {"toy": {"seeds": 2}}})) == expected
 
 
 def test_a_changed_setting_replaces_the_old_result(copy):

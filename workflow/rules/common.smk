@@ -8,23 +8,20 @@ from snakemake.settings.enums import RerunTrigger
 from snakemake.settings.types import DeploymentMethod
 
 from lorelab.errors import LorelabError
+from lorelab.experiment.closing import closing_words
 from lorelab.experiment.config import DEFAULT_CONFIG, load_config
-from lorelab.experiment.controller import take_control, wait_for_jobs
-from lorelab.experiment.dag import Dag, one_of, outdated_notice, python_for_shell
-from lorelab.experiment.due import is_finished
-from lorelab.experiment.home import python_note
-from lorelab.experiment.leaks import leak_notices
-from lorelab.experiment.plan import Plan, outputs_of
-from lorelab.report.closing import closing_words
+from lorelab.experiment.plan import Plan
+from lorelab.pipeline.controller import take_control, wait_for_jobs
+from lorelab.pipeline.dag import Dag, one_of, outdated_notice, python_for_shell
+from lorelab.pipeline.home import python_note
+from lorelab.pipeline.pending import is_finished
 
 try:
     # lorelab reads the files itself: Snakemake's reader turns the language `no` into False.
     config_files = list(workflow.overwrite_configfiles or [DEFAULT_CONFIG])
     plan = Plan(load_config(config_files, workflow.config_settings.config))
     if workflow.is_main_process:
-        for notice in filter(
-            None, [*plan.notices, outdated_notice(plan), *leak_notices(plan.steps)]
-        ):
+        for notice in filter(None, [*plan.notices(), outdated_notice(plan.steps, plan.root)]):
             logger.warning(notice)
 except LorelabError as error:
     sys.exit(f"lorelab: {error}")
@@ -37,16 +34,16 @@ if TOOLS and shutil.which("conda"):
 sys.executable = python_for_shell()
 LOCKS = []
 ROOT = plan.root
-LOCATE = f"{workflow.basedir}/workflow/external/locate.py"
-STEPS = {str(step.folder): step for step in plan.steps}
+LOCATE = f"{workflow.basedir}/workflow/scripts/locate.py"
+STEPS = {str(step.record): step for step in plan.steps}
 
 
 @cache
 def get_dag():
-    """Snakemake tells what is forced only after it has read the rules, so this waits."""
+    """Decide what runs. Snakemake tells what is forced only after it has read the rules."""
     asked = workflow.dag_settings
     forced = {*asked.forcerun, *(asked.targets if asked.forcetargets else ())}
-    if workflow.is_main_process and workflow.executor_plugin and not workflow.dryrun:
+    if workflow.is_main_process and is_executing():
         try:
             LOCKS.append(take_control(ROOT))
         except LorelabError as error:
@@ -54,40 +51,45 @@ def get_dag():
         # On a cluster the executor takes such jobs over, and need not wait.
         if workflow.local_exec:
             wait_for_jobs(plan.steps)
-    dag = Dag(plan, forced, asked.forceall)
+    dag = Dag(plan.steps, forced, asked.forceall)
     if workflow.is_main_process:
         if set(asked.rerun_triggers) != {RerunTrigger.MTIME}:
             sys.exit(
                 "lorelab: Snakemake's other triggers would retrain finished runs. "
                 "Pass --rerun-triggers mtime, as profiles/default does."
             )
-        dag.start()
+        dag.start() if is_executing() else dag.start_dry_run()
     return dag
 
 
-def get_step(wildcards):
-    return STEPS[wildcards.folder]
+def is_executing():
+    """False in a dry run, and for --dag, --summary, --report and the like."""
+    return bool(workflow.executor_plugin) and not workflow.dryrun
 
 
-def get_inputs(wildcards):
-    step = get_step(wildcards)
-    inputs = get_dag().inputs(step)
-    return [python_of(step.tool), *inputs] if inputs and step.tool else inputs
+def get_job_step(wildcards, output):
+    return STEPS[output.record]
+
+
+def records_of(*fields, stage=None):
+    """Make a rule's input function: the records of the steps in these fields of its step.
+    A summary has a name in place of a folder, and so gives its `stage`."""
+
+    def inputs(wildcards):
+        folder = f"{ROOT}/records/{stage}/{wildcards.name}" if stage else wildcards.folder
+        step, dag = STEPS[f"{folder}/run.json"], get_dag()
+        # An environment's note is made anew in each run, which must not disturb a finished step.
+        with_tool = step.tool and (step in dag.pending or not workflow.executor_plugin)
+        return dag.inputs(step, fields) + ([python_of(step.tool)] if with_tool else [])
+
+    return inputs
 
 
 def python_of(tool):
     return str(python_note(ROOT, tool))
 
 
-def get_summary(stage):
-    return lambda wildcards: STEPS[f"{ROOT}/records/{stage}/{wildcards.name}"]
-
-
-def get_summary_inputs(stage):
-    return lambda wildcards: get_dag().inputs(get_summary(stage)(wildcards))
-
-
-def get_training_threads(wildcards):
+def training_threads(wildcards):
     """Two trainings at a time use the cores better than one, and still fit on a GPU."""
     if workflow.remote_exec:
         return workflow.cores
@@ -105,4 +107,4 @@ def names(stage):
 
 
 def outputs(target):
-    return [path for step in plan.targets[target] for path in outputs_of(step)]
+    return [path for step in plan.targets[target] for path in step.outputs()]

@@ -1,49 +1,22 @@
-# The only rules that touch the network.
+# The only rules that touch the network. They fill results/downloads/.
 
 
-rule download_data:
+use rule step as download_data with:
+    """Fetch a data set's files, and check their checksums."""
     input:
-        get_inputs,
-    output:
-        record="{folder}/run.json",
-    log:
-        "{folder}/job.log",
+        records_of(),
     wildcard_constraints:
         folder=folders("download_data"),
     localrule: True
-    params:
-        step=get_step,
-    script:
-        "../scripts/download_data.py"
 
 
-rule download_model:
-    input:
-        get_inputs,
-    output:
-        record="{folder}/run.json",
-    log:
-        "{folder}/job.log",
+use rule download_data as download_model with:
+    """Fetch a pretrained encoder from Hugging Face."""
     wildcard_constraints:
         folder=folders("download_model"),
-    localrule: True
-    params:
-        step=get_step,
-    script:
-        "../scripts/download_model.py"
 
 
-rule download_comet:
-    input:
-        get_inputs,
-    output:
-        record="{folder}/run.json",
-    log:
-        "{folder}/job.log",
+use rule download_data as download_comet with:
+    """Fetch a COMET model, and its encoder's tokenizer."""
     wildcard_constraints:
         folder=folders("download_comet"),
-    localrule: True
-    params:
-        step=get_step,
-    script:
-        "../scripts/download_comet.py"

@@ -1,243 +1,143 @@
-# The encoder study. The folders are laid out in experiment/encoder_grid.py.
+# The encoder study. Its steps and folders are laid out in src/lorelab/encoder/grid.py.
 
 
-rule encoder_overlap:
+use rule step as encoder_task_data with:
+    """Choose a task's examples, and write {train,valid,test}.jsonl."""
     input:
-        get_inputs,
+        records_of("source"),
+    wildcard_constraints:
+        folder=folders("encoder_task_data"),
+
+
+use rule step as encoder_overlap with:
+    """Find the tasks' validation and test items in the pre-training text."""
+    input:
+        records_of("sources", "tasks"),
     output:
         record="{folder}/run.json",
         found="{folder}/found.json",
-    log:
-        "{folder}/job.log",
     wildcard_constraints:
         folder=folders("encoder_overlap"),
-    params:
-        step=get_step,
-    script:
-        "../scripts/encoder_overlap.py"
 
 
-rule encoder_exclusions:
+use rule step as encoder_exclusions with:
+    """Fix which of those passages the corpora leave out."""
     input:
-        get_inputs,
+        records_of("sources", "overlap"),
     output:
         record="{folder}/run.json",
         excluded="{folder}/excluded.json",
-    log:
-        "{folder}/job.log",
     wildcard_constraints:
         folder=folders("encoder_exclusions"),
     localrule: True
-    params:
-        step=get_step,
-    script:
-        "../scripts/encoder_exclusions.py"
 
 
-rule encoder_shuffle:
+use rule step as encoder_shuffle with:
+    """Shuffle a language's documents once, and write held_out.txt."""
     input:
-        get_inputs,
-    output:
-        record="{folder}/run.json",
-    log:
-        "{folder}/job.log",
+        records_of("sources", "held_out_source", "exclusions"),
     wildcard_constraints:
         folder=folders("encoder_shuffle"),
-    params:
-        step=get_step,
-    script:
-        "../scripts/encoder_shuffle.py"
 
 
-rule encoder_data:
+use rule step as encoder_data with:
+    """Take a corpus from the start of that shuffle, and write train.txt."""
     input:
-        get_inputs,
-    output:
-        record="{folder}/run.json",
-    log:
-        "{folder}/job.log",
+        records_of("shuffle", "sources"),
     wildcard_constraints:
         folder=folders("encoder_data"),
-    params:
-        step=get_step,
-    script:
-        "../scripts/encoder_data.py"
 
 
-rule encoder_vocabulary:
+use rule step as encoder_vocabulary with:
+    """Learn a corpus's unigram model, and write its text as token arrays."""
     input:
-        get_inputs,
-    output:
-        record="{folder}/run.json",
-    log:
-        "{folder}/job.log",
+        records_of("corpus", "shuffle"),
     wildcard_constraints:
         folder=folders("encoder_vocabulary"),
-    params:
-        step=get_step,
-    script:
-        "../scripts/encoder_vocabulary.py"
 
 
-rule encoder_artificial:
+use rule step as encoder_artificial with:
+    """Write the artificial text on which a BERT starts, as a token array."""
     input:
-        get_inputs,
-    output:
-        record="{folder}/run.json",
-    log:
-        "{folder}/job.log",
+        records_of("vocabulary"),
     wildcard_constraints:
         folder=folders("encoder_artificial"),
-    params:
-        step=get_step,
-    script:
-        "../scripts/encoder_artificial.py"
 
 
-rule encoder_pretrain:
+use rule step as encoder_pretrain with:
+    """Pre-train a BERT, on any number of GPUs. Writes step<N>.safetensors and log.jsonl."""
     input:
-        get_inputs,
-    output:
-        record="{folder}/run.json",
-    log:
-        "{folder}/job.log",
+        records_of("vocabulary", "artificial"),
     wildcard_constraints:
         folder=folders("encoder_pretrain"),
-    threads: get_training_threads
-    params:
-        step=get_step,
-    script:
-        "../scripts/encoder_pretrain.py"
+    threads: training_threads
 
 
-rule encoder_checkpoint:
+use rule step as encoder_checkpoint with:
+    """Write a checkpoint as a Hugging Face model, and score it on the held-out text."""
     input:
-        get_inputs,
+        records_of("pretrained", "vocabulary"),
     output:
         record="{folder}/run.json",
         scores="{folder}/scores.csv",
-    log:
-        "{folder}/job.log",
     wildcard_constraints:
         folder=folders("encoder_checkpoint"),
-    threads: get_training_threads
-    params:
-        step=get_step,
-    script:
-        "../scripts/encoder_checkpoint.py"
+    threads: training_threads
 
 
-rule encoder_untrained:
+use rule step as encoder_untrained with:
+    """Write the weights from which pre-training starts, as a Hugging Face model."""
     input:
-        get_inputs,
-    output:
-        record="{folder}/run.json",
-    log:
-        "{folder}/job.log",
+        records_of("vocabulary"),
     wildcard_constraints:
         folder=folders("encoder_untrained"),
-    params:
-        step=get_step,
-    script:
-        "../scripts/encoder_untrained.py"
 
 
-rule encoder_task_data:
+use rule step as encoder_finetune with:
+    """Fine-tune on a task, on one GPU, and score the best epoch."""
     input:
-        get_inputs,
-    output:
-        record="{folder}/run.json",
-    log:
-        "{folder}/job.log",
-    wildcard_constraints:
-        folder=folders("encoder_task_data"),
-    params:
-        step=get_step,
-    script:
-        "../scripts/encoder_task_data.py"
-
-
-rule encoder_finetune:
-    input:
-        get_inputs,
+        records_of("start", "data"),
     output:
         record="{folder}/run.json",
         scores="{folder}/scores.csv",
         counts="{folder}/test.counts.npz",
-    log:
-        "{folder}/job.log",
     wildcard_constraints:
         folder=folders("encoder_finetune"),
-    threads: get_training_threads
-    params:
-        step=get_step,
-    script:
-        "../scripts/encoder_finetune.py"
+    threads: training_threads
 
 
-rule encoder_best:
+use rule step as encoder_majority with:
+    """Score the commonest label, which is the floor for every model."""
     input:
-        get_inputs,
-    output:
-        record="{folder}/run.json",
-        scores="{folder}/scores.csv",
-    log:
-        "{folder}/job.log",
-    wildcard_constraints:
-        folder=folders("encoder_best"),
-    threads: get_training_threads
-    params:
-        step=get_step,
-    script:
-        "../scripts/encoder_best.py"
-
-
-rule encoder_majority:
-    input:
-        get_inputs,
+        records_of("data"),
     output:
         record="{folder}/run.json",
         scores="{folder}/scores.csv",
         counts="{folder}/test.counts.npz",
-    log:
-        "{folder}/job.log",
     wildcard_constraints:
         folder=folders("encoder_majority"),
-    params:
-        step=get_step,
-    script:
-        "../scripts/encoder_majority.py"
 
 
-rule flair_characters:
+use rule encoder_checkpoint as encoder_best with:
+    """Write a task's best model to model/. Without kept weights it trains again, on one GPU."""
     input:
-        get_inputs,
-    output:
-        record="{folder}/run.json",
-    log:
-        "{folder}/job.log",
+        records_of("runs", "starts", "data"),
+    wildcard_constraints:
+        folder=folders("encoder_best"),
+
+
+use rule step as flair_characters with:
+    """Train one of Flair's character models, on one GPU. Writes best-lm.pt."""
+    input:
+        records_of("corpus", "shuffle"),
     wildcard_constraints:
         folder=folders("flair_characters"),
-    threads: get_training_threads
-    params:
-        step=get_step,
-    script:
-        "../scripts/flair_characters.py"
+    threads: training_threads
 
 
-rule flair_task:
+use rule encoder_finetune as flair_task with:
+    """Train Flair on a task, on one GPU, and score it."""
     input:
-        get_inputs,
-    output:
-        record="{folder}/run.json",
-        scores="{folder}/scores.csv",
-        counts="{folder}/test.counts.npz",
-    log:
-        "{folder}/job.log",
+        records_of("characters", "data"),
     wildcard_constraints:
         folder=folders("flair_task"),
-    threads: get_training_threads
-    params:
-        step=get_step,
-    script:
-        "../scripts/flair_task.py"

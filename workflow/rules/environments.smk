@@ -2,37 +2,36 @@
 # and notes its Python, to which the other rules hand their work.
 
 
-rule flair_environment:
-    output:
-        temp(python_of("flair")),
-    localrule: True
-    conda:
-        "../../envs/flair.yaml"
-    params:
-        script=LOCATE,
-    shell:
-        "python {params.script:q} {output:q}"
-
-
-rule comet_environment:
-    output:
-        temp(python_of("comet")),
-    localrule: True
-    conda:
-        "../../envs/comet.yaml"
-    params:
-        script=LOCATE,
-    shell:
-        "python {params.script:q} {output:q}"
-
-
 rule fairseq_environment:
+    """Build fairseq's environment."""
     output:
         temp(python_of("fairseq")),
+    log:
+        f"{ROOT}/records/environments/fairseq.log",
     localrule: True
     conda:
         "../../envs/fairseq.yaml"
     params:
         script=LOCATE,
     shell:
-        "python {params.script:q} {output:q}"
+        "python {params.script:q} {output:q} > {log:q}"
+
+
+use rule fairseq_environment as flair_environment with:
+    """Build Flair's environment."""
+    output:
+        temp(python_of("flair")),
+    log:
+        f"{ROOT}/records/environments/flair.log",
+    conda:
+        "../../envs/flair.yaml"
+
+
+use rule fairseq_environment as comet_environment with:
+    """Build COMET's environment."""
+    output:
+        temp(python_of("comet")),
+    log:
+        f"{ROOT}/records/environments/comet.log",
+    conda:
+        "../../envs/comet.yaml"

@@ -1,86 +1,85 @@
 # Score files, laws, tables, figures and the page. They read only the small files of their runs.
 
 
-rule scores_file:
+use rule step as scores_file with:
+    """Gather a study's scores."""
     input:
-        get_summary_inputs("scores_file"),
+        records_of("runs", stage="scores_file"),
     output:
-        f"{ROOT}/records/scores_file/{{name}}/run.json",
-        f"{ROOT}/{{name}}/scores.csv",
+        record=f"{ROOT}/records/scores_file/{{name}}/run.json",
+        scores=f"{ROOT}/{{name}}/scores.csv",
     log:
         f"{ROOT}/records/scores_file/{{name}}/job.log",
     wildcard_constraints:
         name=names("scores_file"),
     localrule: True
-    params:
-        step=get_summary("scores_file"),
-    script:
-        "../scripts/scores_file.py"
 
 
-rule laws:
+use rule step as laws with:
+    """Fit the scaling laws to a language's BERTs."""
     input:
-        get_summary_inputs("laws"),
+        records_of("runs", stage="laws"),
     output:
-        f"{ROOT}/records/laws/{{name}}/run.json",
-        multiext(f"{ROOT}/laws/{{name}}", ".csv", ".json"),
+        record=f"{ROOT}/records/laws/{{name}}/run.json",
+        points=f"{ROOT}/laws/{{name}}.csv",
+        fit=f"{ROOT}/laws/{{name}}.json",
     log:
         f"{ROOT}/records/laws/{{name}}/job.log",
     wildcard_constraints:
         name=names("laws"),
     localrule: True
-    params:
-        step=get_summary("laws"),
-    script:
-        "../scripts/laws.py"
 
 
-rule table:
+use rule step as table with:
+    """Write a table in three forms."""
     input:
-        get_summary_inputs("table"),
+        records_of("runs", stage="table"),
     output:
-        f"{ROOT}/records/table/{{name}}/run.json",
-        multiext(f"{ROOT}/tables/{{name}}", ".csv", ".md", ".tex"),
+        record=f"{ROOT}/records/table/{{name}}/run.json",
+        csv=report(
+            f"{ROOT}/tables/{{name}}.csv",
+            "../report/table.rst",
+            category="Tables",
+            labels={"name": "{name}"},
+        ),
+        markdown=f"{ROOT}/tables/{{name}}.md",
+        latex=f"{ROOT}/tables/{{name}}.tex",
     log:
         f"{ROOT}/records/table/{{name}}/job.log",
     wildcard_constraints:
         name=names("table"),
     localrule: True
-    params:
-        step=get_summary("table"),
-    script:
-        "../scripts/table.py"
 
 
-rule figure:
+use rule step as figure with:
+    """Draw a figure."""
     input:
-        get_summary_inputs("figure"),
+        records_of("runs", stage="figure"),
     output:
-        f"{ROOT}/records/figure/{{name}}/run.json",
-        multiext(f"{ROOT}/figures/{{name}}", ".pdf", ".png"),
+        record=f"{ROOT}/records/figure/{{name}}/run.json",
+        pdf=f"{ROOT}/figures/{{name}}.pdf",
+        png=report(
+            f"{ROOT}/figures/{{name}}.png",
+            "../report/figure.rst",
+            category="Figures",
+            labels={"name": "{name}"},
+        ),
     log:
         f"{ROOT}/records/figure/{{name}}/job.log",
     wildcard_constraints:
         name=names("figure"),
     localrule: True
-    params:
-        step=get_summary("figure"),
-    script:
-        "../scripts/figure.py"
 
 
-rule page:
+use rule step as page with:
+    """Write the report: findings, tables, figures, warnings and methods on one page."""
     input:
-        get_summary_inputs("page"),
+        records_of("runs", stage="page"),
     output:
-        f"{ROOT}/records/page/{{name}}/run.json",
-        f"{ROOT}/{{name}}.html",
+        record=f"{ROOT}/records/page/{{name}}/run.json",
+        html=f"{ROOT}/{{name}}.html",
     log:
         f"{ROOT}/records/page/{{name}}/job.log",
     wildcard_constraints:
         name=names("page"),
     localrule: True
-    params:
-        step=get_summary("page"),
-    script:
-        "../scripts/page.py"

@@ -50,7 +50,8 @@ class Language:
         return len(lengths) > len(TRIAL_LENGTHS)
 
     def generate(self, lengths: np.ndarray, types: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-        """The symbols end to end, and the sentences' lengths. A target follows its source."""
+        """Return the symbols end to end, and the sentences' lengths. A target follows its
+        source."""
         symbols, sizes, kinds = array("i"), array("q"), set()
         try:
             for made in self.function(lengths, types, np.random.default_rng(seed), **self.options):
@@ -84,7 +85,8 @@ def own_functions(file: str, _checksum: str) -> dict[str, Any]:
 
 
 def typed_options(function: Callable[..., Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    """A config's values are text. An option's annotation, or else its default, gives its type."""
+    """Convert a config's options to their types. A config's values are text. An option's
+    annotation, or else its default, gives its type."""
     known = list(inspect.signature(function, eval_str=True).parameters.values())[3:]
     for name in sorted(set(given) - {option.name for option in known}):
         listed = f"choose from {', '.join(o.name for o in known)}" if known else "it has none"

@@ -25,7 +25,7 @@ def random(lengths: np.ndarray, types: int, rng: Generator) -> Sentences:
 
 
 def zipf(lengths: np.ndarray, types: int, rng: Generator) -> Sentences:
-    """The i-th symbol has a probability proportional to 1 / i."""
+    """Draw independent symbols. The i-th symbol has a probability proportional to 1 / i."""
     return draw("zipf", lengths, types, rng)
 
 

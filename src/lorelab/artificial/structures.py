@@ -16,7 +16,8 @@ def bracketed(
     parentheses: bool,
     nesting_opens: float | None,
 ) -> Iterator[list[int]]:
-    """Pair t has the head 2t and the tail 2t + 1, or with `parentheses` 2t at both ends."""
+    """Yield sentences of heads and tails. Pair t has the head 2t and the tail 2t + 1, or with
+    `parentheses` 2t at both ends."""
     counts = np.maximum(1, (lengths + rng.integers(2, size=len(lengths))) // 2)
     for pairs in draw(distribution, counts, types // 2, rng):
         unopened, sentence = (2 * pairs).tolist(), []
@@ -35,7 +36,7 @@ def bracketed(
 def dyck_sentence(
     length: int, brackets: int, opening: float, depth: int, rng: Generator
 ) -> list[int]:
-    """Symbol i opens a bracket, and i + `brackets` closes it."""
+    """Draw one sentence of brackets. Symbol i opens a bracket, and i + `brackets` closes it."""
     sentence: list[int] = []
     opened: list[int] = []
     for opens, which in rng.random((length, 2)).tolist():
@@ -50,7 +51,8 @@ def dyck_sentence(
 
 
 def permuted(length: int, swap: float, rng: Generator) -> list[int]:
-    """The leaves of a random binary tree, after each node has swapped its children by chance."""
+    """Return the leaves of a random binary tree, after each node has swapped its children by
+    chance."""
     order, spans, chances = [], [(0, length)], rng.random((length - 1, 2)).tolist()
     while spans:
         start, end = spans.pop()

@@ -13,7 +13,7 @@ TOPIC_DIMENSIONS, SENTENCES_AT_ONCE = 10, 10_000
 def draw(
     distribution: Distribution, lengths: np.ndarray, types: int, rng: Generator
 ) -> Iterator[np.ndarray]:
-    """A sentence of independent symbols for each length."""
+    """Yield a sentence of independent symbols for each length."""
     if distribution == "log_linear":
         yield from by_topic(lengths, types, rng)
         return

@@ -7,19 +7,19 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from lorelab.analysis.advice.evidence import (
+from lorelab.cli.speed import chosen_speed
+from lorelab.data.sources import RESULTS, Sources
+from lorelab.encoder.advice.evidence import (
     PAPER_BASELINES,
     Evidence,
     own_evidence,
     published_evidence,
 )
-from lorelab.cli.speed import chosen_speed
+from lorelab.encoder.grid import EncoderGrid
 from lorelab.errors import LorelabError
 from lorelab.experiment.config import DEFAULT_CONFIG, Config, load_config
-from lorelab.experiment.encoder_steps import PretrainBert, TaskRun
-from lorelab.experiment.energy import Energy
-from lorelab.experiment.plan import Plan
-from lorelab.experiment.settings import Count, format_count, suggest
+from lorelab.pipeline.settings import Count, format_count, suggest
+from lorelab.reporting.energy import Energy
 
 NAMES = {"mbert": "mBERT", "flair": "Flair"}
 MOST_WORDS = 10**13
@@ -40,7 +40,7 @@ def parse_request(words: str, hours: float) -> tuple[int, float]:
 def find_language(
     files: list[Path] | None, language: str | None
 ) -> tuple[Config | None, str | None]:
-    """The user's config, if there is one, and its language that pre-trains."""
+    """Return the user's config, if there is one, and its language that pre-trains."""
     config = load_config(files or [DEFAULT_CONFIG]) if files or DEFAULT_CONFIG.exists() else None
     known = [name for name, each in config.encoder.items() if each.text] if config else []
     if language and language not in known:
@@ -59,8 +59,10 @@ def find_evidence(
     measure: bool,
 ) -> Evidence:
     speed, energy = chosen_speed(tflops, measure), config.energy if config else Energy()
-    steps = Plan(config).steps if config and not published else []
-    runs = [s for s in steps if isinstance(s, PretrainBert | TaskRun) and s.language == language]
+    runs = []
+    if config and language and not published:
+        sources, root = Sources(config.datasets()), RESULTS / config.name
+        runs = EncoderGrid(language, config.encoder[language], root, sources).steps
     own = own_evidence(runs, speed if tflops or measure else None, energy)
     return own or published_evidence(speed, energy)
 

@@ -3,7 +3,7 @@
 import textwrap
 from typing import Any
 
-from lorelab.experiment.settings import as_list
+from lorelab.pipeline.settings import as_list
 
 UNITS = {"parallel": "pairs", "text": "documents", "tagging": "sentences"}
 MOST_LABELS = 30

@@ -14,13 +14,13 @@ import typer
 from lorelab.cli.options import SeveralValues, parse_numbers, parse_settings
 from lorelab.cli.speed import GPU_TFLOPS, chosen_speed
 from lorelab.cli.status import describe
+from lorelab.data.datasets import Kind
 from lorelab.errors import LorelabError, cause_of
 from lorelab.experiment.config import DEFAULT_CONFIG, load_config
-from lorelab.experiment.datasets import Kind
-from lorelab.experiment.due import is_finished
-from lorelab.experiment.home import workflow_home
 from lorelab.experiment.plan import Plan
-from lorelab.starter.sizing import Size
+from lorelab.pipeline.home import workflow_home
+from lorelab.pipeline.pending import is_finished
+from lorelab.pipeline.settings import Size
 
 LINES_AT_ONCE = 5000
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -138,10 +138,9 @@ def status(configfile: ConfigFiles = None) -> None:
 @app.command()
 def report(configfile: ConfigFiles = None) -> None:
     """Print the tables of whatever has finished, the best models, and the path of the report."""
-    from lorelab.report.closing import closing_words
-    from lorelab.report.page import write_page
-    from lorelab.report.plain_forms import as_markdown
-    from lorelab.report.tables import table_of
+    from lorelab.experiment.closing import closing_words
+    from lorelab.reporting.page import write_page
+    from lorelab.reporting.plain_forms import as_markdown
 
     planned = plan_of(configfile)
     if not is_finished(planned.page):
@@ -149,7 +148,7 @@ def report(configfile: ConfigFiles = None) -> None:
         planned.page.record.unlink(missing_ok=True)
         write_page(planned.page)
     for table in planned.tables:
-        typer.echo(as_markdown(table_of(table)))
+        typer.echo(as_markdown(table.table()))
     typer.echo(closing_words(planned))
 
 
@@ -165,11 +164,11 @@ def fit(
     as_json: AsJson = False,
 ) -> None:
     """Fit the Chinchilla law to a table of runs, and the data-constrained law if it can."""
-    from lorelab.analysis.scaling.fit import fit_laws
-    from lorelab.analysis.scaling.runs import read_runs
-    from lorelab.report.drawing import save_figure
-    from lorelab.report.laws import laws_figure, laws_table
-    from lorelab.report.plain_forms import as_markdown
+    from lorelab.reporting.drawing import save_figure
+    from lorelab.reporting.laws import laws_figure, laws_table
+    from lorelab.reporting.plain_forms import as_markdown
+    from lorelab.stats.scaling.fit import fit_laws
+    from lorelab.stats.scaling.runs import read_runs
 
     figure = figure or Path(f"{file.stem}.fit.png")
     if figure.suffix not in (".png", ".pdf", ".svg"):
@@ -195,8 +194,8 @@ def advise(
     as_json: AsJson = False,
 ) -> None:
     """Say which BERT to train on your text in your time, and what to expect of it."""
-    from lorelab.analysis.advice.choice import advice_for
     from lorelab.cli.advise import find_evidence, find_language, in_words, parse_request
+    from lorelab.encoder.advice.choice import advice_for
     from lorelab.starter.advised import write_advised
 
     config, language = find_language(configfile, language)
@@ -216,7 +215,7 @@ def translate(
     """Translate standard input, line for line."""
     from lorelab.data.inspection.describing import reading_of
     from lorelab.data.readers.lines import read_lines
-    from lorelab.data.readers.sources import Source
+    from lorelab.data.readers.opening import Source
     from lorelab.tokens.store import grouped
     from lorelab.translation.translator import Translator
 

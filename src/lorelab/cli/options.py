@@ -28,7 +28,7 @@ class SeveralValues(TyperCommand):
 
 
 def parse_settings(assignments: Sequence[str]) -> dict[str, Any]:
-    """`a.b=c` as `{a: {b: c}}`. A value in brackets or braces is YAML."""
+    """Parse `a.b=c` as `{a: {b: c}}`. A value in brackets or braces is YAML."""
     settings: dict[str, Any] = {}
     for assignment in assignments:
         keys, equals, text = assignment.partition("=")

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from lorelab.analysis.workload import GUESSES, Workload, disk_bytes, workload_of
-from lorelab.experiment.due import due_steps
+from lorelab.encoder.compute import ENCODER_GUESSES
 from lorelab.experiment.plan import Plan
+from lorelab.pipeline.pending import pending_steps
+from lorelab.pipeline.workload import Workload
+from lorelab.translation.workload import TRANSLATION_GUESSES
 
 # These are always among the keys, for scripts.
 MAIN_STAGES = ("translation_pretrain", "translation_train", "encoder_pretrain", "encoder_finetune")
@@ -13,24 +15,28 @@ MAIN_STAGES = ("translation_pretrain", "translation_train", "encoder_pretrain", 
 COUNTED_AS = {"flair_task": "encoder_finetune"}
 # The first three count all runs, and the others the runs to do.
 COLUMNS = ("runs", "absent", "to_do", "flops", "hours", "disk_bytes")
+LEFT_OUT = (
+    "Hours are for training alone. Disk leaves out downloads of unknown size, conda environments "
+    "and the states of running jobs."
+)
 
 
 def estimate(plan: Plan, target: str, rate: Callable[[Workload], float]) -> dict[str, Any]:
-    """Each of `COLUMNS` by stage. `rate` gives FLOPs a second. What is absent is still to do."""
-    steps, due = plan.needed_for(target), due_steps(plan.steps)
+    """Return `COLUMNS` by stage. `rate` gives FLOPs a second. What is absent is still to do."""
+    steps, pending = plan.needed_for(target), pending_steps(plan.steps)
     stages = dict.fromkeys(
         [*(COUNTED_AS.get(step.stage, step.stage) for step in steps), *MAIN_STAGES]
     )
     found: dict[str, Any] = {column: dict.fromkeys(stages, 0) for column in COLUMNS}
     for step in steps:
-        values: dict[str, float] = {"runs": 1, "absent": bool(step.lacks)}
-        if step in due or step.lacks:
-            values |= {"to_do": 1, "disk_bytes": disk_bytes(step)}
-            if work := workload_of(step):
+        values: dict[str, float] = {"runs": 1, "absent": bool(step.missing_data)}
+        if step in pending or step.missing_data:
+            values |= {"to_do": 1, "disk_bytes": step.disk_bytes()}
+            if work := step.workload():
                 values |= {"flops": work.flops, "hours": work.flops / rate(work) / 3600}
         for column, value in values.items():
             found[column][COUNTED_AS.get(step.stage, step.stage)] += value
-    absent = sorted(set[str]().union(*(step.lacks for step in steps)))
+    absent = sorted(set[str]().union(*(step.missing_data for step in steps)))
     total = {column: sum(found[column].values()) for column in COLUMNS}
     return found | {"total": total, "absent_data": absent}
 
@@ -50,7 +56,7 @@ def in_words(found: dict[str, Any]) -> str:
         lines.append(line(stage, *(found[column][stage] for column in COLUMNS)))
     lines += [line("total", *found["total"].values()), ""]
     lines.append(f"FLOPs, hours and disk are estimates for the runs to do, {found['rate']}.")
-    lines.append(GUESSES)
+    lines.append(f"{TRANSLATION_GUESSES} {ENCODER_GUESSES} {LEFT_OUT}")
     if found["absent_data"]:
         lines.append(f"Absent runs wait for {', '.join(found['absent_data'])}.")
     return "\n".join(lines)

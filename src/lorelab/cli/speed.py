@@ -1,7 +1,7 @@
 """How fast the machine is taken to be: `--tflops` and `--measure`."""
 
-from lorelab.analysis.workload import Speed
 from lorelab.errors import LorelabError
+from lorelab.pipeline.workload import Speed
 
 GPU_TFLOPS = 50
 
@@ -10,7 +10,7 @@ def chosen_speed(tflops: float | None, measure: bool) -> Speed:
     if measure and tflops:
         raise LorelabError("Give --measure or --tflops, not both.")
     if measure:
-        from lorelab.cli.measure import measured_speed
+        from lorelab.training.measure import measured_speed
 
         return measured_speed()
     stated = tflops or GPU_TFLOPS

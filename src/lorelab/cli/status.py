@@ -5,12 +5,12 @@ from collections import Counter
 from dataclasses import dataclass
 
 from lorelab.cluster.queue import QueuedJob, live_job, read_queue
-from lorelab.experiment.attempts import is_running, last_attempt
-from lorelab.experiment.controller import is_controlled
-from lorelab.experiment.due import due_steps
 from lorelab.experiment.plan import Plan
-from lorelab.experiment.step import Step
 from lorelab.files import read_json_lines
+from lorelab.pipeline.attempts import is_running, last_attempt
+from lorelab.pipeline.controller import is_controlled
+from lorelab.pipeline.pending import pending_steps
+from lorelab.pipeline.step import Step
 
 STATES = ("finished", "running", "failed", "waiting")
 KILLED = "Its job ended without a word: it was killed, or ran out of memory or disk."
@@ -24,10 +24,12 @@ class Standing:
 
 def describe(plan: Plan) -> str:
     steps = [step for step in plan.steps if not step.summarises]
-    due = due_steps(plan.steps)
+    pending = pending_steps(plan.steps)
     queue = (shutil.which("squeue") and read_queue()) or []
     standings = {
-        step: standing_of(step, queue) if step in due or is_running(step) else Standing("finished")
+        step: standing_of(step, queue)
+        if step in pending or is_running(step)
+        else Standing("finished")
         for step in steps
     }
     counts = Counter((step.stage, each.state) for step, each in standings.items())
@@ -41,13 +43,13 @@ def describe(plan: Plan) -> str:
             if each.state == state and each.detail
         ]
         lines += ["", f"{state.capitalize()}:", *details] if details else []
-    if not due:
+    if not pending:
         ending = f"All has finished. Report: {plan.page.results()[0].resolve()}"
     elif is_controlled(plan.root):
         ending = "The workflow is running."
     else:
         ending = "The workflow is not running. `lorelab run` goes on from here."
-    return "\n".join([*lines, "", *plan.notices, ending])
+    return "\n".join([*lines, "", *plan.absent_notices, ending])
 
 
 def standing_of(step: Step, queue: list[QueuedJob]) -> Standing:

@@ -17,11 +17,10 @@ import snakemake_executor_plugin_slurm as slurm
 from snakemake_interface_common.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 
-from lorelab.cluster.needs import needs_of
 from lorelab.cluster.queue import ENDED, live_job, read_queue
 from lorelab.cluster.retrying import Retrying, out_of_time
-from lorelab.experiment.attempts import forget_attempt, last_attempt, note_attempt
-from lorelab.experiment.step import Step
+from lorelab.pipeline.attempts import forget_attempt, last_attempt, note_attempt
+from lorelab.pipeline.step import Step
 
 WARNING_SECONDS = 120
 QUICKEST_POLL, SLOWEST_POLL = 1.0, 60.0
@@ -68,7 +67,7 @@ class Executor(slurm.Executor):
     def set_request(self, job: Any) -> None:
         """Fill in whatever `--set-resources` has left open."""
         site, resources, step = self.site, job.resources, job.params.step
-        needs = needs_of(step, resources.get("gpu", site.gpus), site.cpus)
+        needs = step.needs(resources.get("gpu", site.gpus), site.cpus)
         runtime = resources.get("runtime") or min(needs.minutes, site.most_minutes)
         request = {
             "gpu": needs.gpus,
@@ -106,7 +105,7 @@ class Executor(slurm.Executor):
         return shlex.quote(sys.executable)
 
     def format_job_exec(self, job: Any) -> str:
-        """One job step under srun, since SLURM warns only those."""
+        """Write the job's command. One job step under srun, since SLURM warns only those."""
         cpus, gpus = int(job.resources.cpus_per_task), int(job.resources.gpu)
         launch = f"exec srun --ntasks=1 --cpus-per-task={cpus} env LORELAB_GPUS={gpus}"
         command = f"{launch} {super().format_job_exec(job)} --cores {cpus}"

@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from lorelab.experiment.step import Step
+from lorelab.pipeline.step import Step
 
 ENDED = {
     *("COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "PREEMPTED", "OUT_OF_MEMORY"),
@@ -23,7 +23,8 @@ class QueuedJob:
 
 
 def read_queue() -> list[QueuedJob] | None:
-    """Live and lately ended jobs of the working directory, or None if SLURM does not answer."""
+    """Return live and lately ended jobs of the working directory, or None if SLURM does not
+    answer."""
     options = ["--noheader", "--all", "--states=all", f"--format={FIELDS}"]
     try:
         listing = subprocess.run(

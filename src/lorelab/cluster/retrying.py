@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lorelab.experiment.attempts import last_attempt, saved_states
-from lorelab.experiment.step import Step
+from lorelab.pipeline.attempts import last_attempt, saved_states
+from lorelab.pipeline.step import Step
 
 TRIES_WITHOUT_PROGRESS = 3
 REMEDIES = {
@@ -14,7 +14,7 @@ REMEDIES = {
 
 
 def out_of_time(step: Step, state: str) -> bool:
-    """To SLURM, a job that heeded the warning has failed."""
+    """Tell whether a job ran out of time. To SLURM, a job that heeded the warning has failed."""
     attempt = last_attempt(step)
     return state == "TIMEOUT" or (state == "FAILED" and attempt is not None and attempt.stopped)
 

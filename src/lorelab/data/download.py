@@ -15,9 +15,11 @@ import urllib3
 from filelock import FileLock
 from tqdm import tqdm
 
+from lorelab.data.datasets import DataSet, Download, suffix_of
+from lorelab.data.sources import DownloadData
 from lorelab.errors import LorelabError
-from lorelab.experiment.datasets import DataSet, Download, suffix_of
 from lorelab.files import atomic, check_format, read_json, sha256, write_json
+from lorelab.pipeline.records import Facts
 
 RECORD = "checksums.json"
 RECORD_FORMAT = 1
@@ -35,6 +37,10 @@ class Interrupted(Failed):
 
 class Unreachable(Failed):
     """No connection could be made."""
+
+
+def download_data(step: DownloadData) -> Facts:
+    return {"sha256": download(step.dataset, step.folder)}
 
 
 def download(dataset: DataSet, folder: Path) -> dict[str, str]:
@@ -100,7 +106,7 @@ def _obtain(target: Path, file: Download, expected: str | None, remedy: str) -> 
 
 
 def _version_note(partial: Path) -> Path:
-    """Holds the address and the server's version of the file of which `partial` is the start."""
+    """Return the note with the address and the server's version of a partial download."""
     return partial.with_suffix(".version")
 
 
@@ -236,7 +242,8 @@ def _save(response: requests.Response, partial: Path, start: int) -> None:
 
 
 def _fetch_wheel(requirement: str, partial: Path) -> None:
-    """pip knows the user's index, proxy and certificates, and retries by itself."""
+    """Fetch a wheel with pip. pip knows the user's index, proxy and certificates, and retries by
+    itself."""
     with tempfile.TemporaryDirectory(prefix=".pip", dir=partial.parent) as folder:
         command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary", ":all:"]
         # A fixed Python version gives the same wheel everywhere; it is only read as an archive.

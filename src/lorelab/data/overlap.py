@@ -18,7 +18,7 @@ def overlap_key(text: str) -> str:
 
 
 def passage_keys(text: str) -> set[str]:
-    """The keys of a text and of its longer sentences, which a corpus may hold apart."""
+    """Return the keys of a text and of its longer sentences, which a corpus may hold apart."""
     sentences = map(overlap_key, split_sentences(text))
     return {overlap_key(text), *(key for key in sentences if len(key) >= MIN_LETTERS)}
 

@@ -10,12 +10,12 @@ T = TypeVar("T")
 
 
 def seeded_rank(key: str, seed: int) -> int:
-    """A random place in line for `key`, the same on every machine and in every version."""
+    """Return a random place in line for `key`, the same on every machine and in every version."""
     return int.from_bytes(hashlib.blake2b(f"{seed}:{key}".encode(), digest_size=8).digest())
 
 
 def sample(items: Iterable[T], size: int, seed: int) -> list[T]:
-    """`size` items in their original order. A smaller sample lies inside a larger one."""
+    """Draw `size` items in their original order. A smaller sample lies inside a larger one."""
     chosen = heapq.nsmallest(size, enumerate(items), key=lambda i: seeded_rank(str(i[0]), seed))
     return [item for _, item in sorted(chosen, key=lambda i: i[0])]
 

@@ -12,7 +12,7 @@ FIRST_UNSPACED = "\u0e00"
 
 
 def count_words(text: str) -> int:
-    """`text` is clean, so single spaces part its words."""
+    """Count the words. `text` is clean, so single spaces part its words."""
     if text.isascii() or max(text) < FIRST_UNSPACED or not UNSPACED.search(text):
         return text.count(" ") + 1
     spaced = sum(any(map(str.isalnum, word)) for word in UNSPACED.sub(" ", text).split())

@@ -5,14 +5,15 @@ import math
 import numpy as np
 
 from lorelab.encoder.instances import Documents
-from lorelab.experiment.encoder_steps import ArtificialText
-from lorelab.experiment.records import Facts, facts_of
+from lorelab.encoder.steps import ArtificialText
+from lorelab.pipeline.records import Facts, facts_of
 from lorelab.tokens.assignment import artificial_pieces
 from lorelab.tokens.store import write_array, write_tokens
 
 
 def build_artificial_text(step: ArtificialText) -> Facts:
-    """Sentences and documents are as long as the real corpus's. A pair is two sentences."""
+    """Write the text. Sentences and documents are as long as the real corpus's. A pair is two
+    sentences."""
     size, real = facts_of(step.vocabulary)["size"], Documents.open(step.vocabulary.folder / "train")
     lengths = np.maximum(real.tokens.lengths(), 1)
     count = min(step.sentences, math.ceil(step.tokens / lengths.mean() / (1 + step.parallel)))

@@ -7,11 +7,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from lorelab.encoder.config import BertTraining
 from lorelab.encoder.instances import Documents, Sequences, assemble, running_text, sentence_pairs
 from lorelab.encoder.masking import draw_keys, mask, word_starts
-from lorelab.experiment.encoder_config import BertTraining
-from lorelab.experiment.optimisation import phase_at
 from lorelab.training.batches import Batch
+from lorelab.training.settings import phase_at
 
 # These keep the random streams of one seed apart.
 KEYS, ORDER, SHORT = 1, 2, 3
@@ -43,7 +43,7 @@ class BertUpdates:
         ]
 
     def instances(self, position: int) -> tuple[np.ndarray, np.ndarray]:
-        """The spans and mask keys of the `position`-th update at full length."""
+        """Return the spans and mask keys of the `position`-th update at full length."""
         size = self.training.batch_size
         epochs, places = np.divmod((position - 1) * size + np.arange(size), self.epoch_size)
         spans, keys = [], []
@@ -65,7 +65,7 @@ class BertUpdates:
         return np.resize(rng.permutation(len(self.pass_of(epoch)[0])), self.epoch_size)
 
     def short(self, update: int, length: int) -> Iterator[Batch]:
-        """A few pieces from anywhere in the text, at any position of the model. With so little
+        """Draw a few pieces from anywhere in the text, at any position of the model. With so little
         to choose from, attention soon learns to look at a mask's neighbours."""
         training = self.training
         rng = np.random.default_rng([training.seed, update, SHORT])
@@ -83,7 +83,7 @@ class BertUpdates:
 def draw_instances(
     documents: Documents, training: BertTraining, seed: int, number: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """One pass over the documents: the spans of each input, and the key of its mask."""
+    """Draw one pass over the documents: the spans of each input, and the key of its mask."""
     cut = sentence_pairs if training.next_sentence else running_text
     spans = cut(documents, training.length, random.Random(f"{seed} {number}"))
     return spans, draw_keys(len(spans), np.random.default_rng([seed, number, KEYS]))

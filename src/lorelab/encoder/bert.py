@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from transformers import BertConfig, BertForPreTraining
 
+from lorelab.encoder.config import BertShape
 from lorelab.encoder.speed import set_dropout, states_at
-from lorelab.experiment.encoder_config import BertShape
 from lorelab.tokens.subwords import PAD
 from lorelab.training.attention import sinusoids
 from lorelab.training.batches import Batch
@@ -44,7 +44,7 @@ def fresh_bert(config: BertConfig, positions: str, seed: int) -> BertForPreTrain
 
 
 def stored_weights(model: BertForPreTraining) -> dict[str, Tensor]:
-    """Without the output layer, which is tied to the embeddings."""
+    """Return the weights to save, without the output layer, which is tied to the embeddings."""
     return {name: w for name, w in model.state_dict().items() if ".decoder." not in name}
 
 
@@ -57,7 +57,7 @@ class Pretraining(nn.Module):
         set_dropout(model, dropout)
 
     def states(self, predicted: Tensor, **inputs: Tensor) -> tuple[Tensor, Tensor]:
-        """What the two output layers read: at the flat positions `predicted`, and for each row."""
+        """Return what the two output layers read: (predicted, width) and (batch, width)."""
         rows, width = inputs["input_ids"].shape
         firsts = torch.arange(rows, device=predicted.device) * width
         bert: Any = self.model.bert

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from lorelab.encoder.finetune import finetune
-from lorelab.experiment.best import best_of, main_score
-from lorelab.experiment.encoder_steps import BestModel, Finetune
-from lorelab.experiment.records import Facts, required_record
+from lorelab.encoder.steps import BestModel, Finetune
 from lorelab.files import link_or_copy, read_json, write_json
+from lorelab.pipeline.records import Facts, required_record
+from lorelab.stats.scores import best_of, main_score
 
 log = logging.getLogger(__name__)
 

@@ -1,8 +1,8 @@
 """What the model cards of the encoder study say."""
 
-from lorelab.experiment.encoder_steps import Checkpoint, Finetune
-from lorelab.experiment.model_card import write_card
-from lorelab.experiment.records import facts_of
+from lorelab.encoder.steps import Checkpoint, Finetune
+from lorelab.pipeline.records import facts_of
+from lorelab.reporting.model_card import write_card
 
 LOAD = """
 ```python

@@ -9,11 +9,11 @@ from lorelab.encoder.cards import write_checkpoint_card
 from lorelab.encoder.held_out import HeldOut
 from lorelab.encoder.instances import Documents
 from lorelab.encoder.scores import write_scores
-from lorelab.experiment.encoder_steps import Checkpoint, Untrained
-from lorelab.experiment.records import Facts, facts_of
+from lorelab.encoder.steps import Checkpoint, Untrained
 from lorelab.files import link_or_copy, read_json, write_json, write_text
+from lorelab.pipeline.records import Facts, facts_of
 from lorelab.tokens.subwords import load_subwords, pieces
-from lorelab.training.device import choose_device, tokens_at_once
+from lorelab.training.device import choose_device, micro_batch_tokens
 from lorelab.training.weights import load_weights, save_weights
 
 
@@ -29,7 +29,7 @@ def publish_checkpoint(step: Checkpoint) -> Facts:
     bert = BertForPreTraining.from_pretrained(None, config=config, state_dict=weights)
     model = Pretraining(bert, dropout=0).to(device).eval()
     documents = Documents.open(vocabulary / "held_out")
-    held_out = HeldOut(documents, names, run.training, tokens_at_once(device))
+    held_out = HeldOut(documents, names, run.training, micro_batch_tokens(device))
     scores = held_out.scores(model, whole_words=True)
     scores |= {f"piece_{name}": v for name, v in held_out.scores(model, whole_words=False).items()}
     scores["unigram_entropy"] = facts_of(step.vocabulary)["unigram_entropy"]

@@ -9,23 +9,23 @@ from pathlib import Path
 
 import numpy as np
 
+from lorelab.data.datasets import TextData
 from lorelab.data.overlap import Passages, overlap_key
 from lorelab.data.readers import read_documents
 from lorelab.data.sampling import seeded_rank
 from lorelab.data.tally import log_tally
 from lorelab.data.words import count_words
+from lorelab.encoder.config import Sampling
+from lorelab.encoder.steps import SampleCorpus, ShuffleDocuments
 from lorelab.errors import LorelabError
-from lorelab.experiment.datasets import TextData
-from lorelab.experiment.encoder_config import Sampling
-from lorelab.experiment.encoder_steps import SampleCorpus, ShuffleDocuments
-from lorelab.experiment.records import Facts
-from lorelab.experiment.step import Source
 from lorelab.files import read_json, stored_lines, write_lines
+from lorelab.pipeline.records import Facts
+from lorelab.pipeline.step import Source
 from lorelab.tokens.store import write_array
 
 DOCUMENT = np.dtype([("rank", "<u8"), ("source", "<i4"), ("index", "<i8"), ("words", "<i8")])
 SHORTFALL = 0.02
-Sources = Sequence[Source[TextData]]
+Texts = Sequence[Source[TextData]]
 log = logging.getLogger(__name__)
 
 
@@ -33,7 +33,7 @@ def shuffle_documents(step: ShuffleDocuments) -> Facts:
     tally: Counter[str] = Counter()
     order = survey(step.sources, step.sampling, tally)
     if step.held_out_source:
-        sources: Sources = [step.held_out_source]
+        sources: Texts = [step.held_out_source]
         candidates = survey(sources, step.sampling.model_copy(update={"min_sentences": 1}), tally)
         held_out = first_words(candidates, step.sampling.held_out_words, ())
         tally["training documents that are in the held-out set, dropped"] = int(
@@ -84,7 +84,7 @@ def sample_corpus(step: SampleCorpus) -> Facts:
 def screened(
     documents: Iterable[list[str]], shuffle: ShuffleDocuments, recurring: Counter[str]
 ) -> Iterator[list[str]]:
-    """What is left of each document, which may be nothing. Different documents still share
+    """Yield what is left of each document, which may be nothing. Different documents still share
     sentences, such as a news agency's, and tasks are often cut from the same news."""
     excluded = read_json(shuffle.exclusions.excluded) if shuffle.exclusions else []
     held_out = Passages([*map(overlap_key, stored_lines(shuffle.held_out)), *excluded])
@@ -99,14 +99,15 @@ def screened(
 
 
 def count_what_is_left(order: np.ndarray, step: ShuffleDocuments) -> None:
-    """Budgets then count only the words that are trained on."""
+    """Count each document's words again, without held-out sentences. Budgets then count only the
+    words that are trained on."""
     documents = screened(chosen_documents(step.sources, order), step, Counter())
     words = np.fromiter((sum(map(count_words, document)) for document in documents), np.int64)
     order["words"][np.lexsort((order["index"], order["source"]))] = words
 
 
-def survey(sources: Sources, sampling: Sampling, tally: Counter[str]) -> np.ndarray:
-    """The usable documents in shuffled order. A document's place follows from its text, so
+def survey(sources: Texts, sampling: Sampling, tally: Counter[str]) -> np.ndarray:
+    """Return the usable documents in shuffled order. A document's place follows from its text, so
     copies meet, and only the first is kept."""
 
     def entries() -> Iterator[tuple[int, int, int, int]]:
@@ -125,7 +126,8 @@ def survey(sources: Sources, sampling: Sampling, tally: Counter[str]) -> np.ndar
 
 
 def first_words(order: np.ndarray, budget: int, shares: Sequence[float]) -> np.ndarray:
-    """Whole documents from the start of `order` until each source has its share of the budget."""
+    """Take whole documents from the start of `order` until each source has its share of the
+    budget."""
     if not shares:
         return order[np.cumsum(order["words"]) - order["words"] < budget]
     parts = [
@@ -143,8 +145,9 @@ def check_enough(name: str, found: int, wanted: int) -> None:
         )
 
 
-def chosen_documents(sources: Sources, chosen: np.ndarray) -> Iterator[list[str]]:
-    """In the order of their files: training shuffles anew in every epoch."""
+def chosen_documents(sources: Texts, chosen: np.ndarray) -> Iterator[list[str]]:
+    """Yield the chosen documents in the order of their files. Training shuffles anew in every
+    epoch."""
     for number, source in enumerate(sources):
         wanted = set(chosen["index"][chosen["source"] == number].tolist())
         for index, document in enumerate(read_documents(source.dataset, Counter())):
@@ -153,7 +156,7 @@ def chosen_documents(sources: Sources, chosen: np.ndarray) -> Iterator[list[str]
 
 
 def write_documents(path: Path, documents: Iterable[list[str]]) -> None:
-    """A sentence a line, and an empty line after each document."""
+    """Write a sentence a line, and an empty line after each document."""
     write_lines(path, (line for document in documents for line in (*document, "")))
 
 

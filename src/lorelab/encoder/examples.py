@@ -3,17 +3,17 @@
 import logging
 from collections import Counter
 
+from lorelab.data.datasets import SPLITS
 from lorelab.data.overlap import overlap_key
 from lorelab.data.readers import read_examples
 from lorelab.data.sampling import hold_out, sample
 from lorelab.data.tally import log_tally
 from lorelab.encoder.metrics import Example, choose_metric, gold_labels
+from lorelab.encoder.steps import SelectExamples
 from lorelab.errors import LorelabError
-from lorelab.experiment.datasets import SPLITS
-from lorelab.experiment.encoder_steps import SelectExamples
-from lorelab.experiment.records import Facts
-from lorelab.experiment.step import SCORED_SPLITS
 from lorelab.files import write_json_lines
+from lorelab.pipeline.records import Facts
+from lorelab.pipeline.step import SCORED_SPLITS
 
 Splits = dict[str, list[Example]]
 log = logging.getLogger(__name__)
@@ -57,7 +57,8 @@ def texts(example: Example) -> list[str]:
 
 
 def fill_missing_splits(step: SelectExamples, splits: Splits) -> None:
-    """Examples go by their first text, so that all pairs of one question stay together."""
+    """Hold out the splits that the data lacks. Examples go by their first text, so that all pairs
+    of one question stay together."""
     pool = [(overlap_key(texts(example)[0]), example) for example in splits["train"]]
     missing = [split for split in SCORED_SPLITS if not splits[split]]
     sizes = dict.fromkeys(missing, max(1, round(step.selection.held_out * len(pool))))

@@ -8,28 +8,27 @@ import numpy as np
 import torch
 from torch import nn
 
+from lorelab.data.datasets import SPLITS
 from lorelab.data.tally import log_tally
 from lorelab.encoder.cards import write_task_card
 from lorelab.encoder.metrics import score
 from lorelab.encoder.scores import score_predictions
 from lorelab.encoder.speed import UsedRows
+from lorelab.encoder.steps import Finetune
 from lorelab.encoder.task_inputs import Window, as_batch, encode_examples
 from lorelab.encoder.task_model import TaskModel
-from lorelab.experiment.datasets import SPLITS
-from lorelab.experiment.encoder_steps import Finetune
-from lorelab.experiment.records import Facts, facts_of
-from lorelab.experiment.step import SCORED_SPLITS, Source
 from lorelab.files import read_json_lines
+from lorelab.pipeline.records import Facts, facts_of
+from lorelab.pipeline.step import SCORED_SPLITS
 from lorelab.training.batches import Batch, by_length
-from lorelab.training.device import autocast, choose_device, is_plain, tokens_at_once
-from lorelab.training.loop import Course, train
+from lorelab.training.device import autocast, choose_device, fast_paths_off, micro_batch_tokens
+from lorelab.training.loop import TrainingPlan, train
 from lorelab.training.resume import identity_of
 
 
 def finetune(step: Finetune) -> Facts:
     settings, data, seed = step.finetuning, facts_of(step.data), step.seed or 1
-    start = step.start.dataset if isinstance(step.start, Source) else step.start.folder
-    labels = sorted(data["labels"]["train"])
+    start, labels = step.start_folder, sorted(data["labels"]["train"])
     torch.manual_seed(seed)
     model = TaskModel(start, labels, step.data.source.dataset.kind == "tagging", settings.dropout)
 
@@ -40,11 +39,11 @@ def finetune(step: Finetune) -> Facts:
         for split in SPLITS
     }
     log_tally("the examples", tally)
-    if not settings.weight_decay and not is_plain():
+    if not settings.weight_decay and not fast_paths_off():
         train_used_rows_only(model, (w for each in inputs.values() for e in each for w in e))
 
     updates = TaskUpdates(inputs["train"], settings.batch_size, model, seed)
-    course = Course(
+    plan = TrainingPlan(
         updates,
         settings.epochs * updates.per_epoch,
         settings,
@@ -56,7 +55,7 @@ def finetune(step: Finetune) -> Facts:
         keep_best="score",
         higher_is_better=True,
     )
-    facts = train(model, course, step.folder, identity_of(step, start / "config.json"))
+    facts = train(model, plan, step.folder, identity_of(step, start / "config.json"))
     with autocast(choose_device(), settings.precision):
         predictions = {split: model.predict(inputs[split]) for split in SCORED_SPLITS}
     facts |= {"kept_epoch": facts["kept_update"] // updates.per_epoch, "inputs": +tally}
@@ -83,7 +82,7 @@ class TaskUpdates:
         chosen = order[position * self.size : (position + 1) * self.size]
         windows = [window for i in chosen for window in self.examples[i]]
         lengths = np.array([len(window.ids) for window in windows])
-        budget = tokens_at_once(self.device)
+        budget = micro_batch_tokens(self.device)
         if self.device.type == "cpu" and not self.skips_padding:
             budget = int(np.clip(lengths.sum() * 0.6, 600, budget))
         return [

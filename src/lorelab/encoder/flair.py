@@ -1,5 +1,5 @@
 """The Flair baseline. Flair runs in its own environment: this side writes a job's files, starts
-a script of `workflow/external/flair/` on them, and scores its predictions like any others.
+a script of `workflow/scripts/flair/` on them, and scores its predictions like any others.
 """
 
 import shutil
@@ -7,18 +7,18 @@ from collections import Counter
 
 from seqeval.metrics.sequence_labeling import get_entities
 
-from lorelab.encoder.metrics import Example, as_iobes
+from lorelab.data.datasets import SPLITS
+from lorelab.encoder.metrics import TASK_METRICS, Example, as_iobes
 from lorelab.encoder.scores import score_predictions
+from lorelab.encoder.steps import CharacterModel, FlairTask
 from lorelab.errors import LorelabError
-from lorelab.experiment.datasets import SPLITS
-from lorelab.experiment.encoder_steps import CharacterModel, FlairTask
-from lorelab.experiment.records import RESUME_FOLDER, Facts, facts_of
 from lorelab.files import (
     link_or_copy,
     read_json_lines,
     stored_lines,
     write_lines,
 )
+from lorelab.pipeline.records import RESUME_FOLDER, Facts, facts_of
 from lorelab.tokens.store import grouped
 from lorelab.training.external import run_script
 
@@ -49,7 +49,7 @@ def train_task(step: FlairTask) -> Facts:
     # Flair would load the best epoch of an earlier attempt, if it found one.
     work = step.folder / RESUME_FOLDER
     shutil.rmtree(work, ignore_errors=True)
-    entities = facts_of(step.data)["metric"] == "entity_f1"
+    entities = TASK_METRICS[facts_of(step.data)["metric"]].of_entities
     job = step.training.model_dump() | {
         "seed": step.seed,
         "tagging": step.data.source.dataset.kind == "tagging",

@@ -5,9 +5,9 @@ import torch
 
 from lorelab.encoder.batches import draw_instances, parts, span_batch
 from lorelab.encoder.bert import Pretraining
+from lorelab.encoder.config import BertTraining
 from lorelab.encoder.instances import Documents
 from lorelab.encoder.masking import word_starts
-from lorelab.experiment.encoder_config import BertTraining
 from lorelab.tokens.subwords import UNKNOWN
 
 SEED = 0
@@ -27,7 +27,8 @@ class HeldOut:
 
     @torch.no_grad()
     def scores(self, model: Pretraining, whole_words: bool) -> dict[str, float]:
-        """Only running sums are kept, so the size of the held-out set costs no memory."""
+        """Return the loss, the accuracy and the loss per character. Only running sums are kept, so
+        the size of the held-out set costs no memory."""
         starts_word = word_starts(self.pieces, whole_words)
         loss = correct = count = characters = 0.0
         for part in self.parts:

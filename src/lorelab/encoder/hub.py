@@ -3,10 +3,10 @@
 import torch
 from transformers import AutoModel, AutoTokenizer, logging
 
+from lorelab.encoder.steps import DownloadModel
 from lorelab.errors import LorelabError
-from lorelab.experiment.encoder_steps import DownloadModel
-from lorelab.experiment.records import Facts
 from lorelab.files import sha256
+from lorelab.pipeline.records import Facts
 
 
 def download_model(step: DownloadModel) -> Facts:

@@ -17,7 +17,7 @@ SHORTER_TARGET = 0.1
 
 
 class Sequences(NamedTuple):
-    ids: np.ndarray
+    ids: np.ndarray  # (batch, length), as are the next two
     segments: np.ndarray
     text: np.ndarray
     """True where a piece of the corpus stands, and not a special or padding."""
@@ -38,8 +38,8 @@ class Documents:
         return len(self.starts) - 1
 
     def boundaries(self, document: int, limit: int) -> list[int]:
-        """Where its sentences start and end. One that is over the limit counts as several, so
-        that all of it is used."""
+        """Return where its sentences start and end. One that is over the limit counts as several,
+        so that all of it is used."""
         offsets = self.tokens.offsets[self.starts[document] : self.starts[document + 1] + 1]
         cuts = [
             cut
@@ -50,7 +50,7 @@ class Documents:
 
 
 def running_text(documents: Documents, length: int, rng: random.Random) -> np.ndarray:
-    """Full windows that start at a random offset. Every piece is in exactly one."""
+    """Cut full windows that start at a random offset. Every piece is in exactly one."""
     total, size = len(documents.tokens.ids), length - 2
     cuts = np.unique([0, *range(rng.randrange(size), total, size), total])
     spans = np.zeros((len(cuts) - 1, 5), dtype=np.int64)
@@ -59,7 +59,7 @@ def running_text(documents: Documents, length: int, rng: random.Random) -> np.nd
 
 
 def sentence_pairs(documents: Documents, length: int, rng: random.Random) -> np.ndarray:
-    """Pairs of segments, drawn as the original BERT code draws them."""
+    """Draw pairs of segments as the original BERT code does."""
     limit = length - 3
     rows = []
     for document in range(len(documents)):
@@ -81,7 +81,8 @@ def sentence_pairs(documents: Documents, length: int, rng: random.Random) -> np.
 
 
 def gather(bounds: list[int], first: int, target: int) -> int:
-    """The boundary at which at least one sentence, and `target` pieces if possible, have come."""
+    """Return the boundary at which at least one sentence, and `target` pieces if possible, have
+    come."""
     return min(bisect_left(bounds, bounds[first] + target, first + 1), len(bounds) - 1)
 
 
@@ -104,7 +105,7 @@ def truncate(a: list[int], b: list[int], limit: int, rng: random.Random) -> None
 
 
 def assemble(ids: np.ndarray, spans: np.ndarray) -> Sequences:
-    """`START A END`, and `B END` after it where there is a B."""
+    """Build the rows `START A END`, and `B END` after it where there is a B."""
     a_start, a_end, b_start, b_end = spans.T[:4, :, None]
     a_length, b_length = a_end - a_start, b_end - b_start
     lengths = a_length + 2 + np.where(b_length > 0, b_length + 1, 0)

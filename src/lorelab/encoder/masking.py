@@ -16,7 +16,7 @@ def mask(
     rate: float,
     starts_word: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The corrupted ids, and where they are to be predicted. `starts_word` has an entry for
+    """Return the corrupted ids, and where they are to be predicted. `starts_word` has an entry for
     each piece of the vocabulary; where it is all true, pieces are masked singly."""
     ids, text = sequences.ids, sequences.text
     priority, action, replacement = (uniform(keys, ids.shape[1], stream) for stream in range(3))
@@ -54,7 +54,7 @@ def choose_words(
 
 
 def uniform(keys: np.ndarray, width: int, stream: int) -> np.ndarray:
-    """A row of random numbers in [0, 1) for each key, from the SplitMix64 generator."""
+    """Return a row of random numbers in [0, 1) for each key, from the SplitMix64 generator."""
     steps = 3 * np.arange(width, dtype=np.uint64) + np.uint64(stream + 1)
     x = keys[:, None] + steps * np.uint64(0x9E3779B97F4A7C15)
     x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

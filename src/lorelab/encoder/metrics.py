@@ -2,20 +2,37 @@
 
 import re
 from collections.abc import Collection, Sequence
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any
 
 from lorelab.errors import LorelabError
+from lorelab.stats.scores import Metric
 
 Example = dict[str, Any]
-Metric = Literal["entity_f1", "micro_f1", "accuracy"]
 ENTITY_TAG = re.compile(r"([BIESLU])(?:[-_](.+))?")
 
-# The name in score files, which is that of the published scores, and how it is computed.
-NAMES = {"entity_f1": "f1", "micro_f1": "f1", "accuracy": "accuracy"}
-SIGNATURES = {
-    "entity_f1": "micro-F1 of exact entity spans (seqeval's default mode, where I- may open one)",
-    "micro_f1": "micro-F1, which equals accuracy",
-    "accuracy": "accuracy",
+
+@dataclass(frozen=True, kw_only=True)
+class TaskMetric(Metric):
+    signature: str
+    of_entities: bool = False
+
+    def from_totals(self, totals: Sequence[float]) -> float:
+        """Return F1, which is accuracy where as many labels are given as wanted."""
+        right, given, wanted = totals
+        return 200 * right / (given + wanted) if right else 0.0
+
+
+# A task's record holds its key. The names are those of the published scores.
+TASK_METRICS = {
+    "entity_f1": TaskMetric(
+        name="f1",
+        title="F1",
+        signature="micro-F1 of exact entity spans (seqeval's default mode, where I- may open one)",
+        of_entities=True,
+    ),
+    "micro_f1": TaskMetric(name="f1", title="F1", signature="micro-F1, which equals accuracy"),
+    "accuracy": TaskMetric(name="accuracy", title="accuracy", signature="accuracy"),
 }
 
 
@@ -23,7 +40,7 @@ def gold_labels(example: Example) -> list[str]:
     return example["tags"] if "tags" in example else [example["label"]]
 
 
-def choose_metric(kind: str, labels: Collection[str]) -> Metric:
+def choose_metric(kind: str, labels: Collection[str]) -> str:
     if kind != "tagging":
         return "micro_f1" if kind == "classification" else "accuracy"
     odd = sorted(tag for tag in labels if tag != "O" and not ENTITY_TAG.fullmatch(tag))
@@ -37,27 +54,22 @@ def choose_metric(kind: str, labels: Collection[str]) -> Metric:
     return "accuracy"
 
 
-def score(metric: Metric, examples: Sequence[Example], predictions: Sequence[list[str]]) -> float:
-    return score_of(list(map(sum, zip(*item_counts(metric, examples, predictions), strict=True))))
-
-
-def score_of(totals: Sequence[float]) -> float:
-    """F1, which is accuracy where as many labels are given as wanted."""
-    right, given, wanted = totals
-    return 200 * right / (given + wanted) if right else 0.0
+def score(metric: str, examples: Sequence[Example], predictions: Sequence[list[str]]) -> float:
+    counts = item_counts(metric, examples, predictions)
+    return TASK_METRICS[metric].from_totals(list(map(sum, zip(*counts, strict=True))))
 
 
 def item_counts(
-    metric: Metric, examples: Sequence[Example], predictions: Sequence[list[str]]
+    metric: str, examples: Sequence[Example], predictions: Sequence[list[str]]
 ) -> list[tuple[int, int, int]]:
-    """For each example, how many labels or entities are right, given and wanted."""
+    """Count, for each example, how many labels or entities are right, given and wanted."""
     gold = [gold_labels(example) for example in examples]
     # Strict, since a label without a prediction must never vanish from the score.
     matches = [
         [wanted == given for wanted, given in zip(*both, strict=True)]
         for both in zip(gold, predictions, strict=True)
     ]
-    if metric != "entity_f1":
+    if not TASK_METRICS[metric].of_entities:
         return [(sum(each), len(each), len(each)) for each in matches]
     # It brings scikit-learn, which takes a second.
     from seqeval.metrics.sequence_labeling import get_entities
@@ -67,7 +79,7 @@ def item_counts(
 
 
 def as_iobes(sentences: Sequence[list[str]]) -> list[list[str]]:
-    """seqeval's default mode knows neither BILOU's letters nor `B_PER`."""
+    """Respell tags for seqeval, whose default mode knows neither BILOU's letters nor `B_PER`."""
 
     def convert(tag: str) -> str:
         if not (match := ENTITY_TAG.fullmatch(tag)):

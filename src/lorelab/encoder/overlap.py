@@ -6,10 +6,10 @@ from collections import Counter
 from lorelab.data.overlap import Passages, passage_keys
 from lorelab.data.readers import read_documents
 from lorelab.encoder.examples import texts
-from lorelab.experiment.encoder_steps import Exclusions, FindOverlap
-from lorelab.experiment.records import Facts
-from lorelab.experiment.step import SCORED_SPLITS
+from lorelab.encoder.steps import Exclusions, FindOverlap
 from lorelab.files import read_json, read_json_lines, write_json
+from lorelab.pipeline.records import Facts
+from lorelab.pipeline.step import SCORED_SPLITS
 
 log = logging.getLogger(__name__)
 

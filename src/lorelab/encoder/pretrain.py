@@ -1,19 +1,25 @@
 """Pre-training a BERT."""
 
-from lorelab.encoder.batches import BertUpdates
+import numpy as np
+
+from lorelab.encoder.batches import BertUpdates, masked_batch
 from lorelab.encoder.bert import Pretraining, bert_config, fresh_bert, stored_weights
+from lorelab.encoder.compute import bert_flops
+from lorelab.encoder.config import BertShape
 from lorelab.encoder.held_out import HeldOut
-from lorelab.encoder.instances import Documents
-from lorelab.experiment.encoder_steps import PretrainBert
-from lorelab.experiment.optimisation import first_verdict
-from lorelab.experiment.records import Facts
+from lorelab.encoder.instances import Documents, Sequences
+from lorelab.encoder.masking import draw_keys
+from lorelab.encoder.steps import PretrainBert
 from lorelab.files import link_or_copy
-from lorelab.tokens.subwords import MASK, MODEL_FILE, load_subwords, pieces
+from lorelab.pipeline.records import Facts
+from lorelab.tokens.subwords import MASK, MODEL_FILE, SPECIALS, load_subwords, pieces
 from lorelab.training.batches import Batch
-from lorelab.training.device import choose_device, tokens_at_once
-from lorelab.training.loop import Course, train
+from lorelab.training.device import choose_device, micro_batch_tokens
+from lorelab.training.loop import TrainingPlan, train
 from lorelab.training.plateau import PlateauCheck, Predictions
 from lorelab.training.resume import identity_of, state_folder
+from lorelab.training.settings import first_verdict
+from lorelab.training.torchrun import on_all_gpus
 from lorelab.training.weights import save_weights
 
 PLATEAU_REMEDY = (
@@ -22,9 +28,10 @@ PLATEAU_REMEDY = (
 )
 
 
+@on_all_gpus
 def pretrain(step: PretrainBert) -> Facts:
     training, vocabulary = step.training, step.vocabulary.folder
-    names, at_once = pieces(load_subwords(vocabulary)), tokens_at_once(choose_device())
+    names, at_once = pieces(load_subwords(vocabulary)), micro_batch_tokens(choose_device())
     config = bert_config(step.shape, len(names), training.length)
     bert = fresh_bert(config, training.positions, training.seed)
     model = Pretraining(bert, training.dropout)
@@ -56,7 +63,7 @@ def pretrain(step: PretrainBert) -> Facts:
         + first_verdict(training, training.updates - step.artificial_updates),
         PLATEAU_REMEDY,
     )
-    course = Course(
+    plan = TrainingPlan(
         batches,
         training.updates,
         training,
@@ -66,7 +73,7 @@ def pretrain(step: PretrainBert) -> Facts:
         after_update=keep,
         plateau=plateau,
     )
-    facts = train(model, course, step.folder, identity)
+    facts = train(model, plan, step.folder, identity)
     for update, path in waiting.items():
         link_or_copy(path, step.weights(update))
     return facts | {"vocabulary_size": len(names)}
@@ -78,3 +85,15 @@ def predictions(model: Pretraining, batch: Batch) -> Predictions:
     shown = batch.inputs["input_ids"].ravel()[batch.inputs["predicted"]]
     labels = batch.inputs["labels"]
     return Predictions(model.logits(batch), labels, shown == MASK, shown == labels)
+
+
+def sample_update(shape: BertShape, tokens: int) -> tuple[Pretraining, Batch, float]:
+    """Give `--measure` a model, a made-up batch of about `tokens` pieces, and its FLOPs."""
+    size, length, rate = 8000, 128, 0.15
+    rng = np.random.default_rng(0)
+    ids = rng.integers(SPECIALS, size, size=(tokens // length, length))
+    text = np.ones_like(ids, dtype=bool)
+    sequences = Sequences(ids, np.zeros_like(ids), text, text.sum(axis=1))
+    batch = masked_batch(sequences, draw_keys(len(ids), rng), rate, np.ones(size, bool))
+    model = Pretraining(fresh_bert(bert_config(shape, size, length), "random", 1), 0.1)
+    return model, batch, bert_flops(shape, length, rate, size) * tokens

@@ -3,12 +3,12 @@
 import logging
 from collections import Counter
 
-from lorelab.encoder.metrics import NAMES, SIGNATURES, gold_labels, item_counts, score
-from lorelab.experiment.encoder_steps import Checkpoint, Majority, TaskRun
-from lorelab.experiment.item_counts import write_item_counts
-from lorelab.experiment.records import Facts, facts_of
-from lorelab.experiment.step import SCORED_SPLITS
+from lorelab.encoder.metrics import TASK_METRICS, gold_labels, item_counts, score
+from lorelab.encoder.steps import Checkpoint, Majority, TaskRun
 from lorelab.files import read_json_lines, write_csv, write_json_lines
+from lorelab.pipeline.records import Facts, facts_of
+from lorelab.pipeline.step import SCORED_SPLITS
+from lorelab.stats.item_counts import write_item_counts
 
 Predictions = dict[str, list[list[str]]]
 log = logging.getLogger(__name__)
@@ -30,10 +30,10 @@ def score_predictions(step: TaskRun, predictions: Predictions) -> Facts:
     scores = {}
     for split in SCORED_SPLITS:
         examples = read_json_lines(step.data.examples(split))
-        scores[split] = {NAMES[metric]: score(metric, examples, predictions[split])}
+        scores[split] = {TASK_METRICS[metric].name: score(metric, examples, predictions[split])}
         if split == "test":
             counts = item_counts(metric, examples, predictions[split])
-            write_item_counts(step, {NAMES[metric]: counts})
+            write_item_counts(step, {TASK_METRICS[metric].name: counts})
         write_json_lines(
             step.folder / f"{split}.predictions.jsonl",
             (
@@ -41,9 +41,9 @@ def score_predictions(step: TaskRun, predictions: Predictions) -> Facts:
                 for example, labels in zip(examples, predictions[split], strict=True)
             ),
         )
-    write_scores(step, scores, SIGNATURES[metric])
+    write_scores(step, scores, TASK_METRICS[metric].signature)
     given = {label for labels in predictions["valid"] for label in labels}
-    if len(given) == 1 and not isinstance(step, Majority):
+    if len(given) == 1 and not step.is_floor:
         log.warning(
             "The model answers %r to everything. Train for more epochs, or at another rate.", *given
         )

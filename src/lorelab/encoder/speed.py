@@ -5,8 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from lorelab.training.attention import View, attend, hiding
-from lorelab.training.device import is_plain
+from lorelab.training.attention import AttentionMask, attend, mask_bias
+from lorelab.training.device import fast_paths_off
 from lorelab.training.dropout import Dropout
 from lorelab.training.packing import Layout
 
@@ -20,36 +20,41 @@ def set_dropout(model: nn.Module, rate: float) -> None:
 
 
 def has_fast_path(encoder: Any) -> bool:
-    """Other architectures have parts, such as position biases, that `states_at` would ignore."""
-    return encoder.config.model_type == "bert" and not encoder.config.is_decoder and not is_plain()
+    """Tell whether it is a plain BERT. Other architectures have parts, such as position biases,
+    that `states_at` would ignore."""
+    return (
+        encoder.config.model_type == "bert"
+        and not encoder.config.is_decoder
+        and not fast_paths_off()
+    )
 
 
 def states_at(bert: Any, wanted: Tensor, **inputs: Tensor) -> Tensor:
-    """A `BertModel`'s last hidden states at the flat positions `wanted`. Its own modules do the
-    work, but not on padding, and in the last layer only on the wanted positions."""
+    """Return a `BertModel`'s last hidden states at the flat positions `wanted`. Its own modules do
+    the work, but not on padding, and in the last layer only on the wanted positions."""
     if not has_fast_path(bert):
         return bert(**inputs).last_hidden_state.flatten(0, 1).index_select(0, wanted)
     rows, width = inputs["input_ids"].shape
     tokens, bias = Layout(rows, width), None
     if (mask := inputs.pop("attention_mask", None)) is not None:
-        tokens, bias = Layout.of(mask != 0), hiding(mask[:, None, None] == 0)
-    view = View(tokens, tokens, bias)
-    x = tokens.pack(bert.embeddings(**inputs))
+        tokens, bias = Layout.of(mask != 0), mask_bias(mask[:, None, None] == 0)
+    attention_mask = AttentionMask(tokens, tokens, bias)
+    x = tokens.pack(bert.embeddings(**inputs))  # (batch, length) -> (tokens, width)
     *layers, last = bert.encoder.layer
     for layer in layers:
-        x = after_attention(layer, x, context_of(layer, x, x, view))
-    chosen = tokens.pick(x, wanted)
+        x = after_attention(layer, x, context_of(layer, x, x, attention_mask))
+    chosen = tokens.pick(x, wanted)  # (wanted, width)
     if x.device.type == "cpu":
-        context = context_of(last, chosen, x, View(tokens.narrowed(wanted), tokens, bias))
+        context = context_of(last, chosen, x, AttentionMask(tokens.narrowed(wanted), tokens, bias))
     else:  # narrowing would make a GPU stop and count
-        context = tokens.pick(context_of(last, x, x, view), wanted)
+        context = tokens.pick(context_of(last, x, x, attention_mask), wanted)
     return after_attention(last, chosen, context)
 
 
-def context_of(layer: Any, queries: Tensor, x: Tensor, view: View) -> Tensor:
+def context_of(layer: Any, queries: Tensor, x: Tensor, attention_mask: AttentionMask) -> Tensor:
     own = layer.attention.self
     projected = own.query(queries), own.key(x), own.value(x)
-    return attend(*projected, view, own.num_attention_heads, own.dropout.p * own.training)
+    return attend(*projected, attention_mask, own.num_attention_heads, own.dropout.p * own.training)
 
 
 def after_attention(layer: Any, x: Tensor, context: Tensor) -> Tensor:

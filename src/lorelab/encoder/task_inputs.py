@@ -75,7 +75,7 @@ def tagged_windows(
 
 
 def fitting_runs(sizes: list[int], room: int) -> Iterator[slice]:
-    """Runs of words of about equal length, so that no window is left with a word or two."""
+    """Yield runs of words of about equal length, so that no window is left with a word or two."""
     total = sum(sizes)
     target = total / -(-total // room)
     start = used = 0

@@ -13,7 +13,7 @@ from lorelab.encoder.speed import has_fast_path, set_dropout, states_at
 from lorelab.encoder.task_inputs import Window, as_batch
 from lorelab.errors import LorelabError
 from lorelab.training.batches import by_length
-from lorelab.training.device import tokens_at_once
+from lorelab.training.device import micro_batch_tokens
 
 
 class TaskModel(nn.Module):
@@ -34,6 +34,7 @@ class TaskModel(nn.Module):
         return min(positions - skipped, longest) if positions else longest
 
     def logits(self, predicted: Tensor, **inputs: Tensor) -> Tensor:
+        """Turn inputs of (batch, length) into (words or texts, labels)."""
         model = self.model
         if not self.skips_padding:
             logits = model(**inputs).logits.float()
@@ -51,7 +52,7 @@ class TaskModel(nn.Module):
         windows = [window for example in examples for window in example]
         lengths = np.array([len(window.ids) for window in windows])
         found: dict[int, list[str]] = {}
-        for indices in by_length(lengths, tokens_at_once(device)):
+        for indices in by_length(lengths, micro_batch_tokens(device)):
             inputs = as_batch([windows[i] for i in indices], self.tokenizer.pad_token_id).on(device)
             del inputs["labels"]
             best = iter(self.logits(**inputs).argmax(-1).tolist())

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from lorelab.encoder.steps import EncoderVocabulary
 from lorelab.encoder.tokenizer import write_tokenizer
-from lorelab.experiment.encoder_steps import EncoderVocabulary
-from lorelab.experiment.records import Facts
 from lorelab.files import stored_lines
+from lorelab.pipeline.records import Facts
 from lorelab.tokens.store import TokenArray, grouped, in_chunks, write_array, write_tokens
 from lorelab.tokens.subwords import UNKNOWN, SubwordModel, encode, train_subwords
 
@@ -49,7 +49,8 @@ def build_vocabulary(step: EncoderVocabulary) -> Facts:
 
 
 def counted_words(text: Path) -> Iterator[str]:
-    """`word<tab>count` for the commonest words, and for rarer ones that bring a new character."""
+    """Yield `word<tab>count` for the commonest words, and for rarer ones that bring a new
+    character."""
     counts: Counter[str] = Counter()
     for lines in grouped(stored_lines(text)):
         counts.update(" ".join(lines).split())
@@ -66,8 +67,8 @@ def counted_words(text: Path) -> Iterator[str]:
 
 
 def thinned(counts: Counter[str]) -> Iterator[tuple[str, int]]:
-    """The commonest first, with the counts of an even sample of a text that is too large.
-    Fractions are carried over to the next word, so that rare words keep their share."""
+    """Yield words from the commonest down, with the counts of an even sample if the text is too
+    large. Fractions are carried over to the next word, so that rare words keep their share."""
     running = sum(count * (len(word) + 1) for word, count in counts.items())
     sampled, carried = min(running, MAX_RUNNING_CHARACTERS), 0
     for word in sorted(counts, key=counts.__getitem__, reverse=True):
@@ -76,7 +77,8 @@ def thinned(counts: Counter[str]) -> Iterator[tuple[str, int]]:
 
 
 def encode_documents(model: SubwordModel, text: Path, folder: Path) -> TokenArray:
-    """Beside the sentences, `documents.npy` holds the sentence at which each document starts."""
+    """Write a text as a token array. Beside the sentences, `documents.npy` holds the sentence at
+    which each document starts."""
     starts = array("q", [0])
 
     def sentences() -> Iterator[str]:

@@ -1,1 +1,1 @@
-"""What an experiment is: its config, its steps, and which of them are due."""
+"""The whole config and its plan. This joins the studies, and holds nothing of either."""

@@ -8,13 +8,13 @@ from typing import Any, Self
 import yaml
 from pydantic import ValidationError, field_validator, model_validator
 
+from lorelab.data.catalogue import catalogue
+from lorelab.data.datasets import DataSet
+from lorelab.encoder.config import EncoderSetting
 from lorelab.errors import LorelabError
-from lorelab.experiment.catalogue import catalogue
-from lorelab.experiment.datasets import DataSet
-from lorelab.experiment.encoder_config import EncoderSetting
-from lorelab.experiment.energy import Energy
-from lorelab.experiment.settings import KeyProblem, Name, Settings, suggest
-from lorelab.experiment.translation_config import TranslationSetting
+from lorelab.pipeline.settings import KeyProblem, Name, Settings, explain, suggest
+from lorelab.reporting.energy import Energy
+from lorelab.translation.config import TranslationSetting
 
 DEFAULT_CONFIG = Path("config/config.yaml")
 
@@ -42,29 +42,17 @@ class Config(Settings):
     def references(self) -> Self:
         if not self.translation and not self.encoder:
             raise KeyProblem("translation", "there is nothing to run; add it, or `encoder`")
-        for name, setting in self.translation.items():
-            self.check_data(f"translation.{name}.data", setting.data, ["parallel"])
-            if setting.comet:
-                check_model(f"translation.{name}.comet", setting.comet, "hparams.yaml")
-            for corpus_name, corpus in setting.corpora.items():
-                if corpus.text:
-                    key = f"translation.{name}.corpora.{corpus_name}.text"
-                    self.check_data(key, corpus.text, ["text"])
-        for name, language in self.encoder.items():
-            self.check_language(f"encoder.{name}", language)
+        studies: dict[str, Mapping[str, TranslationSetting | EncoderSetting]] = {
+            "translation": self.translation,
+            "encoder": self.encoder,
+        }
+        for study, settings in studies.items():
+            for name, setting in settings.items():
+                for key, data, kinds in setting.data_used():
+                    self.check_data(f"{study}.{name}.{key}", data, kinds)
+                for key, model, marker in setting.models_used():
+                    check_model(f"{study}.{name}.{key}", model, marker)
         return self
-
-    def check_language(self, key: str, language: EncoderSetting) -> None:
-        for text in language.text:
-            self.check_data(f"{key}.text", text, ["text"])
-        if language.held_out_text:
-            self.check_data(f"{key}.held_out_text", language.held_out_text, ["text"])
-        for name, task in language.tasks.items():
-            self.check_data(
-                f"{key}.tasks.{name}", task.data, ["tagging", "classification", "pairs"]
-            )
-        for name, model in language.pretrained_baselines().items():
-            check_model(f"{key}.baselines.{name}", model, "config.json")
 
     def datasets(self) -> dict[str, DataSet]:
         return catalogue() | self.data
@@ -152,30 +140,3 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
         both = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
         result[key] = merged(result[key], value) if both else value
     return result
-
-
-def explain(error: ValidationError, raw: Any) -> str:
-    """The first fault as `dotted.key: cause and remedy`."""
-    fault = error.errors()[0]
-    keys = []
-    # pydantic's location also names union members; keep only what the user wrote.
-    for part in fault["loc"]:
-        if isinstance(raw, dict) and part in raw:
-            keys.append(str(part))
-            raw = raw[part]
-    cause = fault.get("ctx", {}).get("error")
-    if isinstance(cause, KeyProblem):
-        keys.append(cause.key)
-    if fault["type"] == "missing" and isinstance(fault["loc"][-1], str):
-        keys.append(fault["loc"][-1])
-        message = "this key is required; add it"
-    elif fault["type"].startswith("union_tag"):
-        keys.append("kind")
-        message = "set it to parallel, text, tagging, classification or pairs"
-    elif fault["type"] in ("model_type", "model_attributes_type", "dict_type"):
-        message = f"{fault['input']!r} is not accepted; write keys and values below it"
-    elif cause:
-        message = str(cause)
-    else:
-        message = f"{fault['input']!r} is not accepted; {fault['msg'].replace('Input', 'it', 1)}"
-    return f"{'.'.join(keys)}: {message}"

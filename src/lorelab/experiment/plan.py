@@ -1,17 +1,18 @@
 """All steps of an experiment, and those that each target asks for."""
 
 import os
+from collections.abc import Iterable, Sequence
 
+from lorelab.data.sources import RESULTS, Sources
+from lorelab.encoder.study import EncoderStudy
 from lorelab.errors import LorelabError
 from lorelab.experiment.config import Config
-from lorelab.experiment.encoder_grid import EncoderGrid
-from lorelab.experiment.encoder_summaries import encoder_summaries
-from lorelab.experiment.settings import suggest
-from lorelab.experiment.sources import RESULTS, Sources
-from lorelab.experiment.step import Step
-from lorelab.experiment.summary_steps import Summaries, Summary, TableFiles
-from lorelab.experiment.translation_grid import TranslationGrid
-from lorelab.experiment.translation_summaries import translation_summaries
+from lorelab.pipeline.selecting import of_kind
+from lorelab.pipeline.settings import suggest
+from lorelab.pipeline.step import Step
+from lorelab.reporting.steps import FigureFiles, Summaries, TableFiles
+from lorelab.reporting.study import Page, Study
+from lorelab.translation.study import TranslationStudy
 
 
 class Plan:
@@ -20,53 +21,55 @@ class Plan:
 
     def __init__(self, config: Config) -> None:
         self.root = root = RESULTS / config.name
-        sources, make = Sources(config), Summaries(root, config.energy)
-        settings = [
-            TranslationGrid(name, setting, root / "translation" / name, sources)
-            for name, setting in config.translation.items()
-        ]
-        languages = [
-            EncoderGrid(name, language, root / "encoder" / name, sources)
-            for name, language in config.encoder.items()
-        ]
-        work = [step for grid in settings for step in grid.steps]
-        work += [step for grid in languages for step in grid.steps]
-        translation = translation_summaries(settings, make)
-        encoder = encoder_summaries(languages, make)
-        self.notices = sources.absent_notices()
-        described = config.model_dump_json(exclude_defaults=True, indent=1)
-        self.page = make.page([*work, *translation, *encoder], described, self.notices)
-        self.tables = [step for step in self.page.runs if isinstance(step, TableFiles)]
+        sources = Sources(config.datasets())
+        self.studies: tuple[Study, ...] = (
+            TranslationStudy(config.translation, sources, Summaries(root, config.energy)),
+            EncoderStudy(config.encoder, sources, Summaries(root, config.energy)),
+        )
+        work = [step for study in self.studies for step in study.steps]
+        summaries = [step for study in self.studies for step in study.summaries]
+        self.absent_notices = tuple(sources.absent_notices())
+        self.page: Page = Summaries(root, config.energy).add(
+            Page,
+            "report",
+            [*work, *summaries],
+            config=config.model_dump_json(exclude_defaults=True, indent=1),
+            notices=self.absent_notices,
+            studies=self.studies,
+        )
+        self.tables = of_kind(summaries, TableFiles)
         self.all_steps: list[Step] = [*sources.downloads(), *self.page.runs, self.page]
-        self.steps = [step for step in self.all_steps if not step.lacks]
-        self.targets: dict[str, list[Step]] = {
-            "report": [self.page, *translation, *encoder],
+        self.steps = [step for step in self.all_steps if not step.missing_data]
+        self.targets: dict[str, Sequence[Step]] = {
+            "report": [self.page, *summaries],
             "download": sources.downloads(),
-            "translation": [*translation],
-            "encoder": [*encoder],
-            "models": self.of_stage("translation_evaluate") + self.of_stage("encoder_best"),
-            "tables": self.of_stage("table"),
-            "figures": self.of_stage("figure"),
+            **{study.name: study.summaries for study in self.studies},
+            "models": [s for study in self.studies for s in study.models if not s.missing_data],
+            "tables": self.tables,
+            "figures": of_kind(summaries, FigureFiles),
         }
+
+    def notices(self) -> list[str]:
+        return [*self.absent_notices, *(each for s in self.studies for each in s.notices())]
 
     def of_stage(self, stage: str) -> list[Step]:
         return [step for step in self.steps if step.stage == stage]
 
     def needed_for(self, target: str) -> list[Step]:
-        """All steps behind a target's name or a path, whether finished, due or left out."""
-        needed = set(self.targets[target] if target in self.targets else self.makers_of(target))
+        """List the steps behind a target's name or a path: finished, pending or left out."""
+        known = target in self.targets
+        return self.leading_to(self.targets[target] if known else self.makers_of(target))
+
+    def leading_to(self, wanted: Iterable[Step]) -> list[Step]:
+        needed = set(wanted)
         for step in reversed(self.all_steps):
             if step in needed:
-                needed.update(step.runs if isinstance(step, Summary) else step.upstream)
+                needed.update(step.needed)
         return [step for step in self.all_steps if step in needed]
 
     def makers_of(self, path: str) -> list[Step]:
-        makers = {out: step for step in self.all_steps for out in outputs_of(step)}
+        makers = {out: step for step in self.all_steps for out in step.outputs()}
         if (wanted := os.path.relpath(path)) not in makers:
             known = makers if os.sep in wanted else self.targets
             raise LorelabError(f"No step of this config makes {path}; {suggest(wanted, known)}")
         return [makers[wanted]]
-
-
-def outputs_of(step: Step) -> list[str]:
-    return [str(path) for path in (step.record, *step.results())]

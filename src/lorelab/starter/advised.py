@@ -7,12 +7,12 @@ from typing import Any
 
 import yaml
 
-from lorelab.analysis.advice.evidence import Evidence
+from lorelab.encoder.advice.evidence import Evidence
+from lorelab.encoder.config import PRESETS, BertTraining
 from lorelab.errors import LorelabError
 from lorelab.experiment.config import Config
-from lorelab.experiment.encoder_config import PRESETS, BertTraining
-from lorelab.experiment.settings import format_count
 from lorelab.files import write_text
+from lorelab.pipeline.settings import format_count
 
 TEXT = "data/text.txt"
 log = logging.getLogger(__name__)
@@ -25,7 +25,8 @@ def write_advised(
     config: Config | None,
     language: str | None,
 ) -> None:
-    """Text and tasks are those of the user's language. The training is that of the evidence."""
+    """Write the advised config. Text and tasks are those of the user's language. The training is
+    that of the evidence."""
     if os.path.lexists(path):
         raise LorelabError(f"{path} exists, and is not overwritten. Choose another name.")
     if config and language:

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lorelab.experiment.datasets import DataSet, ParallelData, TaskData, TextData
-from lorelab.experiment.translation_steps import SIDES
+from lorelab.data.datasets import DataSet, ParallelData, TaskData, TextData
+from lorelab.encoder import sizing as encoder_sizing
 from lorelab.files import write_lines
-from lorelab.starter import sizing
+from lorelab.pipeline.settings import Size, Values
 from lorelab.starter.inputs import PARALLEL, TEXT
-from lorelab.starter.sizing import EFFORTS, Size, Values
 from lorelab.starter.trial import Text, side_like, try_corpus, try_pairs, try_task, try_text
+from lorelab.translation import sizing as translation_sizing
+from lorelab.translation.steps import SIDES
 
 MADE_TEXT = Path("data/text.txt")
 SPLIT_SIZES = "{train:,} to train on, {valid:,} for validation, {test:,} for test"
@@ -41,7 +42,7 @@ def draft_config(data: dict[str, DataSet], languages: Sequence[str], size: Size)
         task = try_task(name, dataset)
         log.info("%s: %s; %s", name, dataset.kind, SPLIT_SIZES.format(**task.counts))
         log.info("  labels: %s", ", ".join(task.labels[:30]) + ", ..." * (len(task.labels) > 30))
-        task_values[name] = {"data": name} | sizing.task(size, task.counts["train"])
+        task_values[name] = {"data": name} | encoder_sizing.task(size, task.counts["train"])
         task_text += task.training_text
     if isinstance(given, TextData):
         text = try_text(given)
@@ -53,13 +54,13 @@ def draft_config(data: dict[str, DataSet], languages: Sequence[str], size: Size)
     side = side_like(text.sample, sides) if sides else -1
     if sides and given:
         log.info("text: it looks like %s", languages[side])
-        schedules = sizing.text_corpus(draft.translation["scratch"])
+        schedules = translation_sizing.text_corpus(draft.translation["scratch"])
         draft.translation["corpora"]["text"] = {"text": TEXT, "like": SIDES[side]} | schedules
     draft.data[TEXT] = text.dataset
-    held_out = sizing.held_out_words(size, text.words)
+    held_out = encoder_sizing.held_out_words(size, text.words)
     available = try_corpus(text, tasks, held_out)
     log.info(f"text: {text.words:,} words, and {available:,} once held-out text is removed")
-    draft.encoder = sizing.encoder(size, available, text.sample, text.unspaced) | {
+    draft.encoder = encoder_sizing.setting(size, available, text.sample, text.unspaced) | {
         "name": as_name(languages[side]) if languages else "own",
         "sampling": {"held_out_words": held_out},
         "tasks": task_values,
@@ -68,11 +69,11 @@ def draft_config(data: dict[str, DataSet], languages: Sequence[str], size: Size)
 
 
 def add_translation(draft: Draft, dataset: ParallelData, size: Size) -> list[list[str]]:
-    pairs = try_pairs(dataset, EFFORTS[size].held_out_pairs)
+    pairs = try_pairs(dataset, translation_sizing.EFFORTS[size].held_out_pairs)
     log.info("parallel: %s", SPLIT_SIZES.format(**pairs.counts))
     for language, side in zip(dataset.languages, pairs.sides, strict=True):
         log.info("  %s: %s", language, side[0][:80])
-    draft.translation = sizing.translation(size, pairs.sides) | {
+    draft.translation = translation_sizing.setting(size, pairs.sides) | {
         "name": as_name("-".join(dataset.languages)),
         "pairs": {"held_out": pairs.held_out},
     }

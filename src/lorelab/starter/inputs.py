@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from lorelab.data.datasets import MEMBER, DataSet, ParallelData, TaskData, parse_location
 from lorelab.data.inspection.describing import UNNAMED, checked, describe_files
 from lorelab.data.readers.languages import named_for
 from lorelab.errors import LorelabError
-from lorelab.experiment.datasets import MEMBER, DataSet, ParallelData, TaskData, parse_location
-from lorelab.experiment.settings import suggest
+from lorelab.pipeline.settings import suggest
 
 PARALLEL, TEXT = "parallel", "text"
 SPLIT_NAMES = {"train": "train(ing)?", "valid": "dev(el)?|val(id(ation)?)?|testa", "test": "testb?"}
@@ -29,7 +29,7 @@ class Inputs:
 
 
 def data_sets(inputs: Inputs) -> dict[str, DataSet]:
-    """Their paths are absolute."""
+    """Describe the data sets that the options name, with absolute paths."""
     files = {PARALLEL: inputs.parallel, TEXT: inputs.text}
     for task in inputs.tasks:
         name, equals, location = task.partition("=")
@@ -80,7 +80,7 @@ def data_set(name: str, files: list[str], inputs: Inputs) -> DataSet:
 
 
 def splits_in(folder: Path) -> dict[str, list[str]]:
-    """A folder's files, by the `train`, `dev` or `test` in their names."""
+    """Return a folder's files, by the `train`, `dev` or `test` in their names."""
     splits: dict[str, list[str]] = {}
     for file in sorted(folder.glob("[!.~]*")):
         for split, pattern in SPLIT_NAMES.items():
@@ -96,7 +96,7 @@ def splits_in(folder: Path) -> dict[str, list[str]]:
 
 
 def in_order(files: list[str], languages: Sequence[str]) -> list[str]:
-    """One file of pairs, or the source's file and then the target's."""
+    """Return one file of pairs, or the source's file and then the target's."""
     if len(files) == 1:
         return files
     by_language = {named_for(Path(file).name, languages): file for file in files}

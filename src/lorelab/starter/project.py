@@ -11,21 +11,21 @@ from typing import Any
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from lorelab.data.datasets import MEMBER, SPLITS, DataSet, parse_location
 from lorelab.errors import LorelabError
 from lorelab.experiment.config import DEFAULT_CONFIG, load_config
-from lorelab.experiment.datasets import MEMBER, SPLITS, DataSet, parse_location
-from lorelab.experiment.home import workflow_home
 from lorelab.files import write_text
+from lorelab.pipeline.home import workflow_home
+from lorelab.pipeline.settings import Size
 from lorelab.starter.draft import MADE_TEXT, Draft, as_name, draft_config
 from lorelab.starter.inputs import Inputs, data_sets
-from lorelab.starter.sizing import EFFORTS, Size
 
 WIDTH = 84
 PROFILE = (Path("slurm/config.yaml"), Path("slurm/controller.sh"))
 
 
 def create_project(folder: Path, inputs: Inputs, size: Size) -> list[Path]:
-    """Returns the files written. After a fault in the data there are none."""
+    """Write a project, and return its files. After a fault in the data none is written."""
     files = [DEFAULT_CONFIG, *PROFILE, *([MADE_TEXT] if inputs.tasks and not inputs.text else [])]
     for path in (folder / file for file in files):
         if os.path.lexists(path):
@@ -59,7 +59,7 @@ def config_text(draft: Draft, home: Path, size: Size) -> str:
     return environment.get_template("config.yaml.jinja").render(
         name=name if name not in ("", "downloads") else "experiment",
         size=size,
-        seeds=EFFORTS[size].seeds,
+        seeds=3 if size == "cluster" else 1,
         data={key: entry_of(dataset, home) for key, dataset in draft.data.items()},
         translation=draft.translation,
         encoder=draft.encoder,
@@ -83,7 +83,8 @@ def entry_of(dataset: DataSet, home: Path) -> dict[str, Any]:
 
 
 def flow(value: Any) -> str:
-    """YAML in brackets and braces. A long mapping goes on in lines that are indented past keys."""
+    """Write YAML in brackets and braces. A long mapping goes on in lines that are indented past
+    keys."""
     text = one_line(value)
     if len(text) <= WIDTH or not isinstance(value, dict):
         return text

@@ -3,47 +3,36 @@ and every fault of a file shows before anything is written. It works in the curr
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from lorelab.data.datasets import ParallelData, TextData
 from lorelab.data.inspection.alignment import signs_of_misalignment
 from lorelab.data.readers import read_documents, read_pairs
 from lorelab.data.words import count_words, is_unspaced
-from lorelab.encoder.documents import shuffle_documents
-from lorelab.encoder.examples import select_examples, texts
-from lorelab.encoder.overlap import find_overlap, fix_exclusions
+from lorelab.encoder.examples import texts
 from lorelab.errors import LorelabError
 from lorelab.experiment.config import Config
-from lorelab.experiment.datasets import ParallelData, TextData
-from lorelab.experiment.due import is_finished
-from lorelab.experiment.job import carry_out
 from lorelab.experiment.plan import Plan
-from lorelab.experiment.records import Facts, facts_of
-from lorelab.experiment.translation_steps import SIDES
 from lorelab.files import read_json_lines, stored_lines
-from lorelab.translation.pairs import select_pairs
+from lorelab.pipeline.job import run_step
+from lorelab.pipeline.pending import is_finished
+from lorelab.pipeline.records import facts_of
+from lorelab.translation.steps import SIDES
 
-WORK: dict[str, Callable[[Any], Facts]] = {
-    "translation_data": select_pairs,
-    "encoder_task_data": select_examples,
-    "encoder_overlap": find_overlap,
-    "encoder_exclusions": fix_exclusions,
-    "encoder_shuffle": shuffle_documents,
-}
 FEWEST_PAIRS, FEWEST_WORDS = 40, 500
 SAMPLED_LINES = 20_000
 log = logging.getLogger(__name__)
 
 
 def tried(config: dict[str, Any], stage: str) -> list[Any]:
-    """The config's steps of this stage, carried out with those that they need."""
+    """Run the config's steps of this stage, with those that they need, and return them."""
     plan = Plan(Config.model_validate({"name": "trial"} | config))
-    for name in list(WORK)[: list(WORK).index(stage) + 1]:
-        for step in plan.of_stage(name):
-            if not is_finished(step):
-                carry_out(step, WORK[name])
+    for step in plan.leading_to(plan.of_stage(stage)):
+        if not is_finished(step):
+            run_step(step)
     return plan.of_stage(stage)
 
 
@@ -116,7 +105,7 @@ def try_text(dataset: TextData) -> Text:
 
 
 def try_corpus(text: Text, tasks: dict[str, Any], held_out_words: int) -> int:
-    """The words that are left to train on."""
+    """Count the words that are left to train on."""
     language = {
         "text": "text",
         "sampling": {"held_out_words": held_out_words},
@@ -137,7 +126,8 @@ def try_corpus(text: Text, tasks: dict[str, Any], held_out_words: int) -> int:
 
 
 def side_like(lines: Iterable[str], sides: list[list[str]]) -> int:
-    """The side of the pairs whose groups of three characters are spread most like the text's."""
+    """Return the side of the pairs whose groups of three characters are spread most like the
+    text's."""
 
     def shares(lines: Iterable[str]) -> dict[str, float]:
         text = " ".join(lines)[:200_000].lower()

@@ -1,1 +1,1 @@
-"""Subword models, token arrays and artificial languages."""
+"""Subword models and token arrays."""

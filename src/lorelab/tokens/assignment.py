@@ -3,13 +3,13 @@
 import numpy as np
 
 from lorelab.artificial.generator import Language
-from lorelab.experiment.artificial import FromLanguage
+from lorelab.artificial.step import FromLanguage
 from lorelab.tokens.store import Chunk
 from lorelab.tokens.subwords import SPECIALS
 
 
 def artificial_pieces(step: FromLanguage, lengths: np.ndarray, piece_counts: np.ndarray) -> Chunk:
-    """Sentences of these lengths. `piece_counts` are those of the real training data."""
+    """Generate sentences of these lengths. `piece_counts` are those of the real training data."""
     types = len(piece_counts) - SPECIALS
     language = Language(step.language, dict(step.options))
     symbols, lengths = language.generate(lengths, types, step.seed)
@@ -18,7 +18,7 @@ def artificial_pieces(step: FromLanguage, lengths: np.ndarray, piece_counts: np.
 
 
 def assign_by_rank(symbol_counts: np.ndarray, piece_counts: np.ndarray) -> np.ndarray:
-    """For each symbol, the piece of the same frequency rank. Ties go to the lower index."""
+    """Return, for each symbol, the piece of the same frequency rank. Ties go to the lower index."""
     assignment = np.empty(len(symbol_counts), dtype=np.int64)
     assignment[np.argsort(-symbol_counts, kind="stable")] = np.argsort(-piece_counts, kind="stable")
     return assignment

@@ -47,7 +47,7 @@ class TokenArray:
         return np.diff(self.offsets)
 
     def counts(self, vocabulary_size: int) -> np.ndarray:
-        """How often each id occurs."""
+        """Return how often each id occurs."""
         total = np.zeros(vocabulary_size, dtype=np.int64)
         for start in range(0, len(self.ids), 2**22):
             total += np.bincount(self.ids[start : start + 2**22], minlength=vocabulary_size)
@@ -59,7 +59,7 @@ class TokenArray:
         return self.ids[(starts + np.arange(length)) % len(self.ids)].astype(np.int64)
 
     def padded(self, indices: np.ndarray, pad: int) -> tuple[np.ndarray, np.ndarray]:
-        """The sequences as rows of a matrix, and their lengths."""
+        """Return the sequences as rows (count, longest), and their lengths."""
         starts = self.offsets[indices]
         lengths = self.offsets[indices + 1] - starts
         columns = np.arange(lengths.max(initial=0))

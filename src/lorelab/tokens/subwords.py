@@ -1,6 +1,7 @@
 """SentencePiece models, with the same special ids in both studies."""
 
 import io
+import math
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,10 +11,12 @@ import sentencepiece
 
 from lorelab.errors import LorelabError
 from lorelab.files import atomic
+from lorelab.pipeline.settings import rounded, within
 from lorelab.tokens.store import grouped
 
 START, PAD, END, UNKNOWN, MASK = range(5)
 SPECIALS = 5
+PIECES_PER_WORD = 1.8
 MODEL_FILE = "subwords.model"
 
 SubwordModel = sentencepiece.SentencePieceProcessor
@@ -65,3 +68,8 @@ def encode(model: SubwordModel, lines: Iterable[str]) -> Iterator[list[int]]:
 
 def pieces(model: SubwordModel) -> list[str]:
     return model.id_to_piece(list(range(len(model))))
+
+
+def fitting_vocabulary_size(words: int, characters: int, most: int) -> int:
+    """Choose a size with enough text for each piece, and in any case a piece for each character."""
+    return max(within(4 * math.sqrt(words), 200, most), rounded(1.5 * characters + 100))

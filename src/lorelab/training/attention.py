@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from lorelab.training.device import is_plain
+from lorelab.training.device import fast_paths_off
 from lorelab.training.dropout import dropout
 from lorelab.training.packing import Layout
 
 
 @dataclass(frozen=True)
-class View:
+class AttentionMask:
     """What a batch's queries may look at."""
 
     queries: Layout
@@ -21,30 +21,41 @@ class View:
 
 
 def attend(
-    query: Tensor, key: Tensor, value: Tensor, view: View, heads: int, rate: float
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: AttentionMask,
+    heads: int,
+    rate: float,
 ) -> Tensor:
-    """From packed tokens to packed tokens. `rate` is the dropout on the weights."""
-    query, key, value = (
+    """Attend from packed queries to packed keys, all (tokens, width). `rate` is the dropout."""
+    query, key, value = (  # (batch, heads, length, width / heads)
         layout.pad(packed).unflatten(-1, (heads, -1)).transpose(1, 2)
-        for packed, layout in ((query, view.queries), (key, view.keys), (value, view.keys))
+        for packed, layout in (
+            (query, attention_mask.queries),
+            (key, attention_mask.keys),
+            (value, attention_mask.keys),
+        )
     )
-    bias = None if view.bias is None else view.bias.to(query.dtype)
-    if query.device.type != "cpu" or is_plain():
+    bias = None if attention_mask.bias is None else attention_mask.bias.to(query.dtype)
+    if query.device.type != "cpu" or fast_paths_off():
         context = nn.functional.scaled_dot_product_attention(query, key, value, bias, rate)
     else:
+        # (batch, heads, queries, keys)
         scores = (query * query.shape[-1] ** -0.5) @ key.transpose(-1, -2)
         scores = scores if bias is None else scores.add_(bias)
         context = dropout(scores.softmax(-1), rate, training=True) @ value
-    return view.queries.pack(context.transpose(1, 2).flatten(2))
+    return attention_mask.queries.pack(context.transpose(1, 2).flatten(2))
 
 
-def hiding(hidden: Tensor) -> Tensor:
-    """The bias that hides the keys marked in `hidden`."""
+def mask_bias(hidden: Tensor) -> Tensor:
+    """Return the bias that hides the keys marked in `hidden`."""
     return torch.where(hidden, -torch.inf, 0.0)
 
 
 def sinusoids(positions: Tensor, width: int) -> Tensor:
-    """Position encodings as Marian has them: sines, then cosines, counting from 0."""
+    """Encode positions (...) as (..., width), as Marian does: sines, then cosines, counting from
+    0."""
     half = width // 2
     frequencies = 10_000 ** (-torch.arange(half, device=positions.device) / half)
     angles = positions[..., None] * frequencies

@@ -30,7 +30,8 @@ class Batch:
         return max(len(array) for name, array in self.inputs.items() if name not in TARGETS)
 
     def split(self, count: int) -> Iterator["Batch"]:
-        """Up to `count` parts, whose losses add up to this batch's. They keep only inputs."""
+        """Split into up to `count` parts, whose losses add up to this batch's. They keep only
+        inputs."""
         if count == 1:
             yield self
             return
@@ -58,7 +59,7 @@ def batch_bounds(sorted_lengths: np.ndarray, budget: int) -> np.ndarray:
 
 
 def by_length(lengths: np.ndarray, budget: int) -> Iterator[np.ndarray]:
-    """The indices of all examples in batches of like length, without any randomness."""
+    """Yield the indices of all examples in batches of like length, without any randomness."""
     order = np.argsort(lengths, kind="stable")
     bounds = batch_bounds(lengths[order], budget)
     for start, end in pairwise(bounds):

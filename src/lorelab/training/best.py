@@ -20,7 +20,7 @@ def with_candidate(
     update: int,
     weights: Callable[[], Mapping[str, Tensor]],
 ) -> list[Kept]:
-    """The `most` lowest costs, lowest first. Of equals the earlier stays."""
+    """Keep the `most` lowest costs, lowest first. Of equals the earlier stays."""
     if len(kept) == most and cost >= kept[-1].cost:
         return kept
     copied = {name: w.to("cpu", copy=True) for name, w in weights().items()}
@@ -28,7 +28,7 @@ def with_candidate(
 
 
 def mean_weights(kept: list[Kept]) -> dict[str, Tensor]:
-    """As an offset from the best, so that frozen weights stay bit for bit."""
+    """Average the weights, as an offset from the best, so that frozen ones stay bit for bit."""
     best, *others = (each.weights for each in kept)
     if not others:
         return best

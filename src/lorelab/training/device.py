@@ -30,7 +30,8 @@ def choose_device() -> torch.device:
 
 
 def gpus_asked() -> int | None:
-    """The cluster's executor sets this for each job. On one's own machine it may be unset."""
+    """Read LORELAB_GPUS. The cluster's executor sets this for each job. On one's own machine it may
+    be unset."""
     if not (setting := os.environ.get("LORELAB_GPUS")):
         return None
     if not setting.isdecimal():
@@ -38,7 +39,7 @@ def gpus_asked() -> int | None:
     return int(setting)
 
 
-def is_plain() -> bool:
+def fast_paths_off() -> bool:
     """Whether to leave all fast paths aside, to check them or to get around a fault in one."""
     return is_set("LORELAB_PLAIN")
 
@@ -57,13 +58,14 @@ def has_bf16(device: torch.device) -> bool:
     return bool(supported and supported())
 
 
-def tokens_at_once(device: torch.device) -> int:
-    """The size of the parts in which a large update is computed. A 124M BERT fits with these."""
+def micro_batch_tokens(device: torch.device) -> int:
+    """Return the size of the parts in which a large update is computed. A 124M BERT fits with
+    these."""
     return 16_384 if device.type == "cuda" else 4096
 
 
 def number_format(device: torch.device, precision: str) -> str:
-    if precision == "fp32" or is_plain():
+    if precision == "fp32" or fast_paths_off():
         return "fp32"
     return "bf16" if has_bf16(device) else "fp16" if device.type == "cuda" else "fp32"
 
@@ -75,13 +77,14 @@ def autocast(device: torch.device, precision: str) -> AbstractContextManager:
 
 
 def send(array: np.ndarray, device: torch.device) -> torch.Tensor:
-    """From pinned memory a copy is queued, and the host need not wait for the GPU."""
+    """Copy an array to the device. From pinned memory a copy is queued, and the host need not wait
+    for the GPU."""
     tensor = torch.as_tensor(array)
     return (tensor.pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)
 
 
 def describe(device: torch.device, precision: str) -> dict[str, str | int]:
-    """The hardware facts that a run's record keeps."""
+    """Return the hardware facts that a run's record keeps."""
     return {
         "device": torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu",
         "precision": number_format(device, precision),
@@ -90,17 +93,17 @@ def describe(device: torch.device, precision: str) -> dict[str, str | int]:
 
 
 def keep_freed_memory() -> None:
-    """By default glibc hands each large tensor back to the system, and page faults then take
-    a fifth of a CPU step."""
-    if platform.libc_ver()[0] == "glibc" and not is_plain():
+    """Raise malloc's thresholds. By default glibc hands each large tensor back to the system, and
+    page faults then take a fifth of a CPU step."""
+    if platform.libc_ver()[0] == "glibc" and not fast_paths_off():
         libc = ctypes.CDLL(None)
         libc.mallopt(M_MMAP_THRESHOLD, 2**30)
         libc.mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
 
 
 def keep_few_kernels() -> None:
-    """oneDNN builds a kernel for each shape, and batches seldom repeat one. The thousand that it
-    would keep lie scattered over the heap, which then grows by gigabytes."""
-    if not is_plain():
+    """Shrink oneDNN's cache. oneDNN builds a kernel for each shape, and batches seldom repeat one.
+    The thousand that it would keep lie scattered over the heap, which then grows by gigabytes."""
+    if not fast_paths_off():
         for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
             os.environ.setdefault(variable, "64")

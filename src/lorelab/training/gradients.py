@@ -9,7 +9,7 @@ from torch import nn
 from lorelab.errors import LorelabError
 from lorelab.training.batches import Batch
 from lorelab.training.device import autocast, number_format, send
-from lorelab.training.processes import rank, sum_gradients, team_size
+from lorelab.training.distributed import rank, sum_gradients, world_size
 
 log = logging.getLogger(__name__)
 
@@ -28,8 +28,8 @@ class Gradients:
         """Set the model's gradient to that of the update's mean loss, and return that loss."""
         counts = np.maximum(np.sum([batch.counts for batch in batches], axis=0), 1)
         weights = send((1 / counts).astype(np.float32), self.device)
-        shares = -(-team_size() // len(batches))
-        own = [part for batch in batches for part in batch.split(shares)][rank() :: team_size()]
+        shares = -(-world_size() // len(batches))
+        own = [part for batch in batches for part in batch.split(shares)][rank() :: world_size()]
         while (loss := self.attempt(own, weights)) is None:
             if self.cuts >= max(batch.rows for batch in own):
                 raise LorelabError(

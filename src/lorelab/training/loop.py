@@ -16,18 +16,18 @@ from torch import nn
 from tqdm import tqdm
 
 from lorelab.errors import LorelabError, Stopped
-from lorelab.experiment.optimisation import Optimisation
 from lorelab.files import write_lines
-from lorelab.training.ahead import built_ahead
 from lorelab.training.batches import Batch
 from lorelab.training.best import Kept, mean_weights, with_candidate
-from lorelab.training.device import is_plain
-from lorelab.training.learner import Learner, TorchLearner
+from lorelab.training.device import fast_paths_off
+from lorelab.training.distributed import NotRankZero, any_rank, rank, world_size
 from lorelab.training.optimiser import learning_rate
 from lorelab.training.plateau import MEASURES, PlateauCheck
-from lorelab.training.processes import Followed, anywhere, rank, team_size
+from lorelab.training.prefetch import prefetched
 from lorelab.training.resume import load_state, save_state
+from lorelab.training.settings import Optimisation
 from lorelab.training.stopping import stop_requests
+from lorelab.training.trainer import TorchTrainer, Trainer
 
 SAVE_EVERY_SECONDS = 300.0
 LOG_EVERY, PLATEAU_CHECKS = 50, 20
@@ -35,8 +35,8 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Course:
-    """What a study tells the loop."""
+class TrainingPlan:
+    """What the loop is to do."""
 
     batches: Callable[[int], list[Batch]]
     """The batches of an update, counting from 1. It must depend on nothing else."""
@@ -69,18 +69,22 @@ class Progress:
 
 
 def train(
-    model: nn.Module, course: Course, folder: Path, identity: str, learner: Learner | None = None
+    model: nn.Module,
+    plan: TrainingPlan,
+    folder: Path,
+    identity: str,
+    trainer: Trainer | None = None,
 ) -> dict[str, Any]:
     """Train `model` in place, going on from any state that `identity` left in `folder`.
     Returns the facts for the run's record."""
-    run = Run(learner or TorchLearner(model, course.optimisation), course, folder, identity)
+    run = Run(trainer or TorchTrainer(model, plan.optimisation), plan, folder, identity)
     run.restore()
     progress, save_every = run.progress, seconds_between_saves()
-    remaining = range(progress.update + 1, course.updates + 1)
-    coming = built_ahead(course.batches, remaining, run.spare_cores())
+    remaining = range(progress.update + 1, plan.updates + 1)
+    coming = prefetched(plan.batches, remaining, run.spare_cores())
     bar = tqdm(
         desc="/".join(folder.parts[-3:]),
-        total=course.updates,
+        total=plan.updates,
         initial=progress.update,
         disable=None if run.leads else True,
         leave=False,
@@ -91,29 +95,29 @@ def train(
             run.advance(coming)
             bar.update()
             bar.set_postfix(run.latest, refresh=False)
-            [stopping] = anywhere([stop.is_set()])
+            [stopping] = any_rank([stop.is_set()])
             if stopping or time.monotonic() - run.saved_at > save_every:
                 run.save()
             if stopping:
                 raise Stopped(
-                    f"Stopped at update {progress.update} of {course.updates}, and saved. "
+                    f"Stopped at update {progress.update} of {plan.updates}, and saved. "
                     "Run the same command to go on."
                 )
         run.save()
     if not run.leads:
-        raise Followed
-    model.load_state_dict(mean_weights(run.best) if run.best else run.learner.weights())
+        raise NotRankZero
+    model.load_state_dict(mean_weights(run.best) if run.best else run.trainer.weights())
     model.eval()
-    if progress.update < course.optimisation.warmup:
+    if progress.update < plan.optimisation.warmup:
         log.warning(
             "Training ended at update %d, inside its %d warm-up updates, so the learning rate "
             "never reached its peak. Lower `warmup`.",
             progress.update,
-            course.optimisation.warmup,
+            plan.optimisation.warmup,
         )
     last_entry = json.loads(progress.lines[-1]) if progress.lines else {}
-    if course.plateau:
-        course.plateau.warn(last_entry, final=True)
+    if plan.plateau:
+        plan.plateau.warn(last_entry, final=True)
     return {
         **{name: last_entry[name] for name in MEASURES if name in last_entry},
         "updates": progress.update,
@@ -122,7 +126,7 @@ def train(
         "tokens": progress.tokens,
         "training_seconds": round(progress.seconds, 2),
         "device_seconds": round(progress.device_seconds, 2),
-        "processes": team_size(),
+        "processes": world_size(),
         **run.hardware,
     }
 
@@ -138,9 +142,9 @@ def seconds_between_saves() -> float:
 class Run:
     """A model under training, with all that must survive a restart."""
 
-    def __init__(self, learner: Learner, course: Course, folder: Path, identity: str) -> None:
-        self.course, self.folder, self.identity = course, folder, identity
-        self.learner, self.hardware = learner, learner.hardware()
+    def __init__(self, trainer: Trainer, plan: TrainingPlan, folder: Path, identity: str) -> None:
+        self.plan, self.folder, self.identity = plan, folder, identity
+        self.trainer, self.hardware = trainer, trainer.hardware()
         self.leads = rank() == 0
         self.progress = Progress()
         self.best: list[Kept] = []
@@ -151,32 +155,32 @@ class Run:
         self.saved_at = time.monotonic()
 
     def finished(self) -> bool:
-        course, progress = self.course, self.progress
-        stalled = progress.validations_since_best >= (course.patience or math.inf)
-        stops_early = stalled and progress.update >= course.earliest_stop
-        return stops_early or progress.update >= course.updates
+        plan, progress = self.plan, self.progress
+        stalled = progress.validations_since_best >= (plan.patience or math.inf)
+        stops_early = stalled and progress.update >= plan.earliest_stop
+        return stops_early or progress.update >= plan.updates
 
     def spare_cores(self) -> int:
-        """Training on a CPU leaves none."""
+        """Count the cores that can build batches. Training on a CPU leaves none."""
         on_cpu = self.hardware["device"] == "cpu"
-        return 0 if on_cpu or is_plain() else self.hardware["threads"] - 1
+        return 0 if on_cpu or fast_paths_off() else self.hardware["threads"] - 1
 
     def advance(self, coming: Iterator[list[Batch]]) -> None:
-        course, progress = self.course, self.progress
+        plan, progress = self.plan, self.progress
         started = time.monotonic()
         update = progress.update = progress.update + 1
-        rate = learning_rate(course.optimisation, update, course.updates)
+        rate = learning_rate(plan.optimisation, update, plan.updates)
         # Dropout then depends on the update alone, and no generator state needs saving.
         torch.manual_seed(
-            int(np.random.SeedSequence([course.seed, update]).generate_state(rank() + 1)[-1])
+            int(np.random.SeedSequence([plan.seed, update]).generate_state(rank() + 1)[-1])
         )
         batches = next(coming)
-        self.loss_sum = self.loss_sum + self.learner.learn(batches, update, rate)
+        self.loss_sum = self.loss_sum + self.trainer.train_step(batches, update, rate)
         self.loss_count += 1
         progress.tokens += sum(batch.tokens for batch in batches)
 
-        last = update == course.updates
-        validating = course.validate and (last or update % course.validate_every == 0)
+        last = update == plan.updates
+        validating = plan.validate and (last or update % plan.validate_every == 0)
         results = {}
         if validating or last or update % LOG_EVERY == 0:
             results = {"loss": self.finite_loss_sum() / self.loss_count}
@@ -186,11 +190,11 @@ class Run:
         seconds = time.monotonic() - started
         threads = self.hardware["threads"] if self.hardware["device"] == "cpu" else 1
         progress.seconds += seconds
-        progress.device_seconds += seconds * threads * team_size()
+        progress.device_seconds += seconds * threads * world_size()
         if results and self.leads:
             self.write_log(results, rate)
-        if course.after_update and self.leads:
-            course.after_update(update)
+        if plan.after_update and self.leads:
+            plan.after_update(update)
 
     def finite_loss_sum(self) -> float:
         if not math.isfinite(total := self.loss_sum.item()):
@@ -204,16 +208,16 @@ class Run:
         )
 
     def validation(self) -> dict[str, float]:
-        course, progress = self.course, self.progress
-        assert course.validate
-        with self.learner.evaluating():
-            results = course.validate()
+        plan, progress = self.plan, self.progress
+        assert plan.validate
+        with self.trainer.evaluating():
+            results = plan.validate()
         if not all(map(math.isfinite, results.values())):
             raise self.diverged()
-        if course.keep_best:
-            cost = results[course.keep_best] * (-1 if course.higher_is_better else 1)
-            weights = self.learner.weights
-            self.best = with_candidate(self.best, course.average, cost, progress.update, weights)
+        if plan.keep_best:
+            cost = results[plan.keep_best] * (-1 if plan.higher_is_better else 1)
+            weights = self.trainer.weights
+            self.best = with_candidate(self.best, plan.average, cost, progress.update, weights)
             stalled = self.best[0].update != progress.update
             progress.validations_since_best = stalled * (progress.validations_since_best + 1)
         return {f"valid_{name}": value for name, value in results.items()}
@@ -221,7 +225,7 @@ class Run:
     def write_log(self, results: dict[str, float], rate: float) -> None:
         progress = self.progress
         self.latest |= results
-        entry = {"update": progress.update, "updates": self.course.updates, **results}
+        entry = {"update": progress.update, "updates": self.plan.updates, **results}
         entry["learning_rate"] = rate
         entry |= self.plateau_measures(entry)
         line = json.dumps(
@@ -233,11 +237,11 @@ class Run:
 
     def plateau_measures(self, entry: dict[str, Any]) -> dict[str, Any]:
         """Measure at the last update, and at about every twentieth of the run."""
-        plateau, update, updates = self.course.plateau, entry["update"], entry["updates"]
+        plateau, update, updates = self.plan.plateau, entry["update"], entry["updates"]
         every = LOG_EVERY * max(2, updates // (PLATEAU_CHECKS * LOG_EVERY))
         if not plateau or (update % every and update < updates):
             return {}
-        with self.learner.evaluating():
+        with self.trainer.evaluating():
             measures = plateau.measure(update)
         if update < updates:
             plateau.warn(entry | measures, final=False)
@@ -246,7 +250,7 @@ class Run:
     def save(self) -> None:
         if not self.leads:
             return
-        state = self.learner.state() | {
+        state = self.trainer.state() | {
             "best": [tuple(each) for each in self.best],
             "progress": asdict(self.progress),
             "loss": (self.finite_loss_sum(), self.loss_count),
@@ -256,7 +260,7 @@ class Run:
 
     def restore(self) -> None:
         if state := load_state(self.folder, self.identity):
-            self.learner.restore(state)
+            self.trainer.restore(state)
             self.best = [Kept(*each) for each in state["best"]]
             self.progress = Progress(**state["progress"])
             loss_sum, self.loss_count = state["loss"]

@@ -42,7 +42,7 @@ class Muon(torch.optim.Optimizer):
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
-    """Newton-Schulz steps bring each matrix's singular values close to 1."""
+    """Bring the singular values of (count, rows, columns) close to 1, by Newton-Schulz steps."""
     if matrices.shape[1] > matrices.shape[2]:
         return orthogonalised(matrices.mT).mT
     a, b, c = QUINTIC

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import torch
 from torch import nn
 
-from lorelab.experiment.optimisation import Optimisation
-from lorelab.training.device import is_plain, number_format
+from lorelab.training.device import fast_paths_off, number_format
 from lorelab.training.muon import Muon
+from lorelab.training.settings import Optimisation
 
 
 def learning_rate(settings: Optimisation, update: int, updates: int) -> float:
-    """The rate of the `update`-th of `updates` updates, counting from 1."""
+    """Return the rate of the `update`-th of `updates` updates, counting from 1."""
     if update < settings.warmup:
         return settings.learning_rate * update / settings.warmup
     if settings.schedule == "inverse_sqrt":
@@ -28,7 +28,8 @@ class AdamStep(NamedTuple):
 
 
 def adam_step(settings: Optimisation, update: int, rate: float) -> AdamStep:
-    """torch's Adam always corrects the bias. Where it should not, these values undo that."""
+    """Return Adam's rate, ε and decay. torch's Adam always corrects the bias. Where it should not,
+    these values undo that."""
     rate_factor = epsilon_factor = 1.0
     if not settings.bias_correction:
         epsilon_factor = 1 / math.sqrt(1 - settings.betas[1] ** update)
@@ -49,7 +50,9 @@ class Optimiser:
         matrices = [p for p in self.parameters if p.ndim > 1 and id(p) not in inner]
         vectors = [p for p in self.parameters if p.ndim <= 1]
         self.adam = torch.optim.AdamW(
-            [{"params": matrices}, {"params": vectors}], betas=settings.betas, fused=not is_plain()
+            [{"params": matrices}, {"params": vectors}],
+            betas=settings.betas,
+            fused=not fast_paths_off(),
         )
         self.all: list[torch.optim.Optimizer] = [self.adam, *filter(None, [self.muon])]
 
@@ -70,7 +73,8 @@ class Optimiser:
 
 
 def inner_matrices(model: nn.Module) -> dict[int, torch.Tensor]:
-    """The trained weights of linear layers, without an output layer that is the embedding."""
+    """Return the trained weights of linear layers, without an output layer that is the
+    embedding."""
     embeddings = {id(m.weight) for m in model.modules() if isinstance(m, nn.Embedding)}
     weights = (m.weight for m in model.modules() if isinstance(m, nn.Linear))
     return {id(w): w for w in weights if w.requires_grad and id(w) not in embeddings}

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from lorelab.training.device import is_plain
+from lorelab.training.device import fast_paths_off
 
 LOGITS_AT_ONCE, CACHED = 2**24, 2**19
 
@@ -15,8 +15,10 @@ LOGITS_AT_ONCE, CACHED = 2**24, 2**19
 def output_loss(
     states: Tensor, weight: Tensor, bias: Tensor | None, labels: Tensor, smoothing: float
 ) -> Tensor:
-    """The summed loss. A GPU has the bandwidth for the plain way, and fp16 needs its scaling."""
-    if states.device.type == "cpu" and torch.is_grad_enabled() and not is_plain():
+    """Return the summed loss. A GPU has the bandwidth for the plain way, and fp16 needs its
+    scaling."""
+    # states (targets, width), weight (vocabulary, width), labels (targets,)
+    if states.device.type == "cpu" and torch.is_grad_enabled() and not fast_paths_off():
         return OutputLoss.apply(states, weight, bias, labels, smoothing)
     logits = nn.functional.linear(states, weight, bias).float()
     return nn.functional.cross_entropy(logits, labels, reduction="sum", label_smoothing=smoothing)
@@ -40,7 +42,7 @@ class OutputLoss(torch.autograd.Function):
         chunks = max(1, -(-len(states) * len(weight) // LOGITS_AT_ONCE))
         parts = (each.tensor_split(chunks) for each in (states.to(matrix.dtype), labels, of_states))
         for x, wanted, of_x in zip(*parts, strict=True):
-            error = nn.functional.linear(x, matrix, bias)
+            error = nn.functional.linear(x, matrix, bias)  # (chunk, vocabulary)
             for rows in blocks(error):
                 block = error[rows].to(weight.dtype)
                 loss += become_gradient(block, wanted[rows], smoothing)
@@ -65,7 +67,7 @@ class OutputLoss(torch.autograd.Function):
 
 
 def blocks(matrix: Tensor) -> Iterator[slice]:
-    """Runs of rows whose fp32 copy stays in the processor's cache."""
+    """Yield runs of rows whose fp32 copy stays in the processor's cache."""
     rows = max(1, CACHED // matrix.shape[1])
     return (slice(start, start + rows) for start in range(0, len(matrix), rows))
 

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from lorelab.tokens.subwords import SPECIALS
 from lorelab.training.device import send
 
-ENOUGH_TARGETS, MOST_UPDATES = 4000, 30
+ENOUGH_TARGETS, MOST_UPDATES = 10_000, 30
 STUCK_ABOVE = 0.99
 """Of the unigram entropy. Only copying is left to learn on Zipf text, and gains 5 to 10%."""
 MEASURES = ("probe_loss", "unigram_entropy", "copy_accuracy", "on_plateau")
@@ -40,7 +40,7 @@ class PlateauCheck:
     first_verdict: int
     """Before this update, a flat loss is no cause for a warning."""
     remedy: str
-    warned: bool = False
+    stuck_checks: int = 0
 
     def measure(self, update: int) -> dict[str, Any]:
         """Return the `MEASURES`: two losses in nats, an accuracy in percent, and the verdict."""
@@ -68,10 +68,11 @@ class PlateauCheck:
         }
 
     def warn(self, entry: dict[str, Any], final: bool) -> None:
-        """Warn once while training goes on. Only the final warning enters the run's record."""
-        if not entry.get("on_plateau") or (self.warned and not final):
+        """Warn at the end, and on the way at the second stuck check in a row, since a new phase
+        starts near the plateau. Only the final warning enters the run's record."""
+        self.stuck_checks = self.stuck_checks + 1 if entry.get("on_plateau") else 0
+        if not self.stuck_checks or (self.stuck_checks != 2 and not final):
             return
-        self.warned = True
         log.warning(
             "Pre-training %s on the plateau at update %d of %d: its loss is %.2f, and knowing only "
             "how common each piece is gives %.2f. %s",

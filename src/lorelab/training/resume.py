@@ -7,16 +7,17 @@ from typing import Any
 
 import torch
 
-from lorelab.experiment.records import RESUME_FOLDER
-from lorelab.experiment.step import Step
 from lorelab.files import atomic, check_format, sha256
+from lorelab.pipeline.records import RESUME_FOLDER
+from lorelab.pipeline.step import Step
 
 FORMAT = 1
 log = logging.getLogger(__name__)
 
 
 def identity_of(step: Step, vocabulary: Path) -> str:
-    """What a state is tied to. A vocabulary that was made again may differ, so its file counts."""
+    """Name what a state is tied to. A vocabulary that was made again may differ, so its file
+    counts."""
     return f"{step.fingerprint}-{step.method}-{sha256(vocabulary)[:8]}"
 
 
@@ -30,7 +31,7 @@ def save_state(folder: Path, identity: str, update: int, state: dict[str, Any]) 
 
 
 def load_state(folder: Path, identity: str) -> dict[str, Any] | None:
-    """The newest readable state that a run of this identity saved."""
+    """Return the newest readable state that a run of this identity saved."""
     for path in sorted(state_folder(folder, identity).glob("*.pt"), reverse=True):
         try:
             state = torch.load(path, map_location="cpu", weights_only=True)

@@ -11,15 +11,19 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TypeVar
 
+from torch import distributed
+
 from lorelab.errors import LorelabError, Stopped, cause_of
-from lorelab.experiment.records import Facts
-from lorelab.experiment.step import Step
 from lorelab.files import read_json, write_json
+from lorelab.pipeline.records import Facts
+from lorelab.pipeline.step import Step
 from lorelab.training.device import choose_device, gpus_asked
-from lorelab.training.processes import Followed, in_team, rank
+from lorelab.training.distributed import NotRankZero, process_group, rank
 from lorelab.training.stopping import stop_requests
 
 S = TypeVar("S", bound=Step)
@@ -27,17 +31,23 @@ log = logging.getLogger("lorelab")
 
 
 def on_all_gpus(work: Callable[[S], Facts]) -> Callable[[S], Facts]:
-    """A tool in another environment gets one GPU."""
-    return lambda step: work(step) if step.tool or (gpus_asked() or 0) < 2 else launch(work, step)
+    """Decorate a step's function, so that it runs under torchrun when it has several GPUs."""
+
+    @wraps(work)
+    def spread(step: S) -> Facts:
+        alone = min(gpus_asked() or 0, step.most_gpus) < 2
+        return work(step) if alone or distributed.is_initialized() else launch(step)
+
+    return spread
 
 
-def launch(work: Callable[[S], Facts], step: S) -> Facts:
+def launch(step: Step) -> Facts:
     choose_device()
     count = gpus_asked() or 1
     threads = max(1, int(os.environ.get("OMP_NUM_THREADS") or 1) // count)
     with tempfile.TemporaryDirectory() as name, stop_requests() as stop:
         folder = Path(name)
-        (folder / "job.pickle").write_bytes(pickle.dumps((work, step)))
+        (folder / "job.pickle").write_bytes(pickle.dumps(step))
         # Port 0 takes a free one, so that runs on one node do not meet.
         options = ["--nnodes=1", f"--nproc-per-node={count}", "--local-addr=127.0.0.1"]
         options += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
@@ -89,14 +99,15 @@ def follow_launcher() -> None:
 
 def main(folder: Path) -> None:
     threading.Thread(target=follow_launcher, daemon=True).start()
-    work, step = pickle.loads((folder / "job.pickle").read_bytes())
+    step = pickle.loads((folder / "job.pickle").read_bytes())
+    work = resolve_name(step.function)
     log.addHandler(relay := Relay())
     log.setLevel(logging.INFO)
-    with in_team(choose_device()):
+    with process_group(choose_device()):
         outcome = folder / f"{rank()}.json"
         try:
             write_json(outcome, {"facts": work(step), "warnings": relay.warnings})
-        except Followed:
+        except NotRankZero:
             pass
         except Exception as error:
             expected, stopped = isinstance(error, LorelabError), isinstance(error, Stopped)

@@ -23,7 +23,8 @@ class Group(NamedTuple):
 
 
 def align(sources: list[np.ndarray], targets: list[np.ndarray]) -> list[np.ndarray]:
-    """Words are numbers from 1, shared by both sides. Each result marks a pair's links."""
+    """Align pairs word by word. Words are numbers from 1, shared by both sides. Each result marks a
+    pair's links."""
     types = 1 + max(int(words.max()) for words in (*sources, *targets))
     words, groups = dictionary_and_groups(sources, targets, types)
     frequencies = [np.bincount(np.concatenate(s), minlength=types) for s in (sources, targets)]
@@ -51,7 +52,8 @@ def align(sources: list[np.ndarray], targets: list[np.ndarray]) -> list[np.ndarr
 def dictionary_and_groups(
     sources: list[np.ndarray], targets: list[np.ndarray], types: int
 ) -> tuple[tuple[np.ndarray, np.ndarray], list[Group]]:
-    """The dictionary has a source and a target word for each two that meet in a pair."""
+    """Index the pairs' words. The dictionary has a source and a target word for each two that meet
+    in a pair."""
     order = np.lexsort([list(map(len, targets)), list(map(len, sources))])
     grids = []
     for members in np.split(order, range(PAIRS_AT_ONCE, len(order), PAIRS_AT_ONCE)):
@@ -71,9 +73,9 @@ def padded(rows: list[np.ndarray]) -> np.ndarray:
 def posteriors(
     translated: np.ndarray, alone: np.ndarray, real: np.ndarray, sharpness: float
 ) -> np.ndarray:
-    """The chance that the word of a row gave the word of a column, by forward and backward sums.
-    `translated` and `alone` are the chances of the column's word, given the row's and given none.
-    A word without a link leaves the position where it was."""
+    """Return the chance that the word of a row gave the word of a column, by forward and backward
+    sums. `translated` and `alone` are the chances of the column's word, given the row's and given
+    none. A word without a link leaves the position where it was."""
     _, rows, columns = real.shape
     jumps = np.exp(-sharpness * np.abs(np.arange(rows) - np.arange(-1, rows)[:, None] - 1))
     first, jumps = jumps[0] + FAR_JUMP, jumps[1:] + FAR_JUMP

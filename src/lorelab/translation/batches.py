@@ -4,12 +4,12 @@ from typing import Literal, assert_never
 
 import numpy as np
 
-from lorelab.experiment.optimisation import phase_at
-from lorelab.experiment.translation_config import CorpusTraining, Objective, Seq2SeqTraining
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import PAD
 from lorelab.training.batches import Batch, TokenBudgetOrder, by_length
+from lorelab.training.settings import phase_at
 from lorelab.translation import objectives
+from lorelab.translation.config import CorpusTraining, Objective, Seq2SeqTraining
 from lorelab.translation.objectives import Examples, Sentences
 from lorelab.translation.splitting import Splitter
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from lorelab.experiment.model_card import write_card
-from lorelab.experiment.records import facts_of
-from lorelab.experiment.translation_steps import Evaluate
+from lorelab.pipeline.records import facts_of
+from lorelab.reporting.model_card import write_card
+from lorelab.translation.steps import Evaluate
 
 COMMAND = """
 ```sh
@@ -75,8 +75,7 @@ def title(step: Evaluate) -> str:
 
 
 def about(step: Evaluate) -> str:
-    start, pairs = step.trained.start, facts_of(step.vocabulary)["training_pairs"]
-    origin = f"after pre-training as {step.recipe}" if start else "from scratch"
+    origin, pairs = step.trained.start.origin, facts_of(step.vocabulary)["training_pairs"]
     return (
         f"A Transformer of {facts_of(step.trained)['parameters']:,} parameters, trained on "
         f"{pairs:,} sentence pairs {origin}, with seed {step.trained.seed}. Give it one sentence "

@@ -10,13 +10,14 @@ from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HfHubHTTPError
 
 from lorelab.errors import LorelabError
-from lorelab.experiment.best import score_rows
-from lorelab.experiment.item_counts import write_item_counts
-from lorelab.experiment.records import RESUME_FOLDER, Facts
-from lorelab.experiment.step import SCORED_SPLITS
-from lorelab.experiment.translation_steps import Comet, DownloadComet
 from lorelab.files import link_or_copy, sha256, stored_lines, write_csv
+from lorelab.pipeline.records import RESUME_FOLDER, Facts
+from lorelab.pipeline.step import SCORED_SPLITS
+from lorelab.stats.item_counts import write_item_counts
+from lorelab.stats.scores import score_rows
 from lorelab.training.external import run_script
+from lorelab.translation.metrics import COMET
+from lorelab.translation.steps import Comet, DownloadComet
 
 MODEL_FILES = ["hparams.yaml", "checkpoints/model.ckpt"]
 # The encoder's weights are in the checkpoint.
@@ -59,8 +60,8 @@ def score_comet(step: Comet) -> Facts:
     result = run_script(step, "score.py", work, job)
     case = "lc" if step.scored.text.lowercase else "mixed"
     signature = f"model:{Path(step.model.name).name}|case:{case}|version:{result['comet']}"
-    factors = score_rows(step.scored)[0] | {"metric": "comet", "signature": signature}
-    write_item_counts(step, {"comet": [(score, 1) for score in result["scores"]["test"]]})
+    factors = score_rows(step.scored)[0] | {"metric": COMET.name, "signature": signature}
+    write_item_counts(step, {COMET.name: [(score, 1) for score in result["scores"]["test"]]})
     rows = [
         factors | {"split": split, "value": statistics.fmean(scores)}
         for split, scores in result.pop("scores").items()

@@ -11,47 +11,55 @@ from lorelab.data.overlap import Passages, passage_keys
 from lorelab.data.readers import read_documents
 from lorelab.data.tally import log_tally
 from lorelab.errors import LorelabError
-from lorelab.experiment.records import Facts, facts_of
-from lorelab.experiment.step import SCORED_SPLITS
-from lorelab.experiment.translation_steps import (
-    SIDES,
-    ArtificialCorpus,
-    Corpus,
-    ShuffledCorpus,
-    SideCorpus,
-    SplicedCorpus,
-    TextCorpus,
-)
 from lorelab.files import stored_lines
+from lorelab.pipeline.records import Facts
+from lorelab.pipeline.step import SCORED_SPLITS
 from lorelab.tokens.assignment import artificial_pieces
 from lorelab.tokens.store import Chunk, TokenArray, in_chunks, write_tokens
 from lorelab.tokens.subwords import UNKNOWN, encode, load_subwords
+from lorelab.translation import steps
 from lorelab.translation.splicing import spliced_pairs
 from lorelab.translation.text import TextPipeline
 
 log = logging.getLogger(__name__)
 
 
-def build_corpus(step: Corpus) -> Facts:
-    size = facts_of(step.vocabulary)["size"]
+def build_text_corpus(step: steps.TextCorpus) -> Facts:
     tally: Counter[str] = Counter()
-    chunks: Iterable[Chunk]
-    match step:
-        case TextCorpus():
-            chunks = in_chunks(real_text(step, tally))
-        case SideCorpus():
-            side = TokenArray.open(step.vocabulary.array("train", step.side))
-            chunks = [(side.ids, side.lengths())]
-        case ShuffledCorpus():
-            chunks = [shuffled(TokenArray.open(step.original.folder), step.seed)]
-        case SplicedCorpus():
-            chunks = in_chunks(spliced_pairs(step, training_sides(step)))
-        case ArtificialCorpus():
-            chunks = [artificial(step, size)]
+    facts = write_corpus(step, in_chunks(real_text(step, tally)))
+    log_tally("the text", tally)
+    return facts | {"reading": tally}
+
+
+def build_side_corpus(step: steps.SideCorpus) -> Facts:
+    side = TokenArray.open(step.vocabulary.array("train", step.side))
+    return write_corpus(step, [(side.ids, side.lengths())])
+
+
+def build_shuffled_corpus(step: steps.ShuffledCorpus) -> Facts:
+    """Permute a corpus's pieces. Counts and lengths stay as they are; all order is lost."""
+    original = TokenArray.open(step.original.folder)
+    ids = np.random.default_rng(step.seed).permutation(original.ids)
+    return write_corpus(step, [(ids, original.lengths())])
+
+
+def build_spliced_corpus(step: steps.SplicedCorpus) -> Facts:
+    return write_corpus(step, in_chunks(spliced_pairs(step, training_sides(step))))
+
+
+def build_artificial_corpus(step: steps.ArtificialCorpus) -> Facts:
+    sides, size = training_sides(step), step.vocabulary.size
+    lengths = (TokenArray.open(step.lengths.folder) if step.lengths else sides[0]).lengths()
+    lengths = np.resize(lengths, step.sentences or len(lengths))
+    counts = sides[0].counts(size) + sides[1].counts(size)
+    return write_corpus(step, [artificial_pieces(step, np.maximum(lengths, 1), counts)])
+
+
+def write_corpus(step: steps.Corpus, chunks: Iterable[Chunk]) -> Facts:
+    size = step.vocabulary.size
     corpus = write_tokens(step.folder, chunks, size)
     if not len(corpus.ids):
         raise LorelabError("This corpus has no text. Check the files of its data set.")
-    log_tally("the text", tally)
     counts = corpus.counts(size)
     if counts[UNKNOWN] > 0.01 * len(corpus.ids):
         log.warning(
@@ -64,13 +72,12 @@ def build_corpus(step: Corpus) -> Facts:
         "tokens": len(corpus.ids),
         "types": int(np.count_nonzero(counts)),
         "unknown_tokens": int(counts[UNKNOWN]),
-        "reading": tally,
     }
 
 
-def real_text(step: TextCorpus, tally: Counter[str]) -> Iterator[list[int]]:
+def real_text(step: steps.TextCorpus, tally: Counter[str]) -> Iterator[list[int]]:
     model = load_subwords(step.vocabulary.folder)
-    language = step.data.languages[SIDES.index(step.side)]
+    language = step.data.languages[steps.SIDES.index(step.side)]
     pipeline = TextPipeline(step.vocabulary.text, language)
     lines = map(pipeline.encode, islice(unseen_sentences(step, tally), step.sentences))
     limit = step.vocabulary.subwords.max_length
@@ -80,8 +87,8 @@ def real_text(step: TextCorpus, tally: Counter[str]) -> Iterator[list[int]]:
         yield from (ids[start : start + limit] for start in range(0, len(ids), limit))
 
 
-def unseen_sentences(step: TextCorpus, tally: Counter[str]) -> Iterator[str]:
-    files = [step.data.text(split, side) for split in SCORED_SPLITS for side in SIDES]
+def unseen_sentences(step: steps.TextCorpus, tally: Counter[str]) -> Iterator[str]:
+    files = [step.data.text(split, side) for split in SCORED_SPLITS for side in steps.SIDES]
     held_out = Passages(
         k for file in files for line in stored_lines(file) for k in passage_keys(line)
     )
@@ -95,18 +102,5 @@ def unseen_sentences(step: TextCorpus, tally: Counter[str]) -> Iterator[str]:
             yield sentence
 
 
-def shuffled(corpus: TokenArray, seed: int) -> Chunk:
-    """Counts and lengths stay as they are; all order is lost."""
-    return np.random.default_rng(seed).permutation(corpus.ids), corpus.lengths()
-
-
-def training_sides(step: Corpus) -> list[TokenArray]:
-    return [TokenArray.open(step.vocabulary.array("train", side)) for side in SIDES]
-
-
-def artificial(step: ArtificialCorpus, vocabulary_size: int) -> Chunk:
-    sides = training_sides(step)
-    lengths = (TokenArray.open(step.lengths.folder) if step.lengths else sides[0]).lengths()
-    lengths = np.resize(lengths, step.sentences or len(lengths))
-    counts = sides[0].counts(vocabulary_size) + sides[1].counts(vocabulary_size)
-    return artificial_pieces(step, np.maximum(lengths, 1), counts)
+def training_sides(step: steps.Corpus) -> list[TokenArray]:
+    return [TokenArray.open(step.vocabulary.array("train", side)) for side in steps.SIDES]

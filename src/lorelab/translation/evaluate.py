@@ -4,8 +4,7 @@ import shutil
 from functools import partial
 from pathlib import Path
 
-from lorelab.experiment.records import Facts
-from lorelab.experiment.translation_steps import Evaluate
+from lorelab.pipeline.records import Facts
 from lorelab.tokens.subwords import MODEL_FILE, load_subwords, pieces
 from lorelab.training.weights import load_weights
 from lorelab.translation.cards import write_ctranslate2_card, write_transformers_card
@@ -16,6 +15,7 @@ from lorelab.translation.marian import export_marian
 from lorelab.translation.model import Transformer
 from lorelab.translation.raw_subwords import SOURCE_FILE, write_raw_subwords
 from lorelab.translation.scoring import translate_and_score
+from lorelab.translation.steps import Evaluate
 from lorelab.translation.translator import Translator, write_settings
 
 

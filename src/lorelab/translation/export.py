@@ -14,7 +14,8 @@ from lorelab.translation.model import Transformer
 
 
 def export_ctranslate2(model: Transformer, pieces: list[str], positions: int, folder: Path) -> None:
-    """`positions` is the length of the longest input or output that the export will take."""
+    """Write the model. `positions` is the length of the longest input or output that the export
+    will take."""
     shape = model.shape
     spec = TransformerSpec.from_config(
         (shape.encoder_layers, shape.decoder_layers), shape.heads, pre_norm=shape.norm == "pre"

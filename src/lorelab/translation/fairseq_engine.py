@@ -1,4 +1,4 @@
-"""Training and translating in fairseq. `workflow/external/fairseq/worker.py` holds its trainer and
+"""Training and translating in fairseq. `workflow/scripts/fairseq/worker.py` holds its trainer and
 its beam search, and is sent the batches that the other engine would get."""
 
 import io
@@ -11,34 +11,28 @@ from typing import IO, Any
 import torch
 from torch import Tensor
 
-from lorelab.experiment.step import Step
-from lorelab.experiment.translation_config import Decoding, Seq2SeqTraining
+from lorelab.pipeline.step import ExternalStep
 from lorelab.training.batches import Batch
 from lorelab.training.device import choose_device
 from lorelab.training.external import failure, start_script
 from lorelab.training.optimiser import adam_step
-from lorelab.translation.fairseq_format import (
-    as_flags,
-    fairseq_name,
-    from_fairseq,
-    model_options,
-    to_fairseq,
-)
+from lorelab.translation import fairseq_format
+from lorelab.translation.config import Decoding, Seq2SeqTraining
 from lorelab.translation.model import Transformer
 
 CPU = torch.device("cpu")
 
 
 class Fairseq:
-    """A `Learner` for the loop."""
+    """A `Trainer` for the loop."""
 
-    def __init__(self, step: Step, process: subprocess.Popen[bytes]) -> None:
+    def __init__(self, step: ExternalStep, process: subprocess.Popen[bytes]) -> None:
         self.step, self.process = step, process
 
     def set_up(self, model: Transformer, training: Seq2SeqTraining, seed: int) -> None:
         self.training, self.names = training, list(model.state_dict())
         size = model.embedding.num_embeddings
-        options = model_options(model.shape) | {
+        options = fairseq_format.model_options(model.shape) | {
             "dropout": training.dropout,
             "attention_dropout": training.attention_dropout,
             "activation_dropout": training.activation_dropout,
@@ -49,8 +43,17 @@ class Fairseq:
             "seed": seed,
             "cpu": choose_device().type == "cpu",
         }
-        frozen = [fairseq_name(name) for name, p in model.named_parameters() if not p.requires_grad]
-        self.facts = self.ask("set_up", as_flags(options), to_fairseq(model.state_dict()), frozen)
+        frozen = [
+            fairseq_format.fairseq_name(name)
+            for name, p in model.named_parameters()
+            if not p.requires_grad
+        ]
+        self.facts = self.ask(
+            "set_up",
+            fairseq_format.as_flags(options),
+            fairseq_format.to_fairseq(model.state_dict()),
+            frozen,
+        )
 
     def ask(self, *message: Any) -> Any:
         requests, answers = self.process.stdin, self.process.stdout
@@ -67,12 +70,12 @@ class Fairseq:
             raise failure(self.step, self.process.wait())
         return found
 
-    def learn(self, batches: list[Batch], update: int, rate: float) -> Tensor:
+    def train_step(self, batches: list[Batch], update: int, rate: float) -> Tensor:
         step = adam_step(self.training, update, rate)
         # fairseq adds ε before the bias correction, and torch after it.
         epsilon = step.epsilon * math.sqrt(1 - self.training.betas[1] ** update)
         inputs = [batch.on(CPU) for batch in batches]
-        return torch.tensor(self.ask("learn", inputs, update, step.rate, epsilon, step.decay))
+        return torch.tensor(self.ask("train_step", inputs, update, step.rate, epsilon, step.decay))
 
     def summed_loss(self, batch: Batch) -> float:
         return self.ask("summed_loss", batch.on(CPU))
@@ -84,13 +87,13 @@ class Fairseq:
         return nullcontext()
 
     def weights(self) -> Mapping[str, Tensor]:
-        return from_fairseq(self.ask("weights"), self.names)
+        return fairseq_format.from_fairseq(self.ask("weights"), self.names)
 
     def state(self) -> dict[str, Any]:
         return {"model": self.weights(), "optimiser": self.ask("optimiser_state")}
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.ask("restore", to_fairseq(state["model"]), state["optimiser"])
+        self.ask("restore", fairseq_format.to_fairseq(state["model"]), state["optimiser"])
 
     def hardware(self) -> dict[str, Any]:
         return self.facts
@@ -98,9 +101,10 @@ class Fairseq:
 
 @contextmanager
 def in_fairseq(
-    step: Step, model: Transformer, training: Seq2SeqTraining, seed: int
+    step: ExternalStep, model: Transformer, training: Seq2SeqTraining, seed: int
 ) -> Iterator[Fairseq]:
-    """The worker starts from the model's weights. It keeps nothing that the loop has not saved."""
+    """Start a fairseq worker. The worker starts from the model's weights. It keeps nothing that the
+    loop has not saved."""
     process = start_script(step, "worker.py", piped=True)
     try:
         fairseq = Fairseq(step, process)

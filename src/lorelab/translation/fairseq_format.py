@@ -9,10 +9,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from lorelab.experiment.home import workflow_home
-from lorelab.experiment.translation_config import TransformerShape
 from lorelab.files import atomic, write_lines
+from lorelab.pipeline.home import workflow_home
 from lorelab.tokens.subwords import UNKNOWN
+from lorelab.translation.config import TransformerShape
 
 NAMES = {
     "embedding.": "encoder.embed_tokens.",
@@ -51,7 +51,7 @@ def from_fairseq(weights: Mapping[str, Tensor], names: Iterable[str]) -> dict[st
 
 
 def model_options(shape: TransformerShape) -> dict[str, Any]:
-    """By the names of fairseq's command line. The architecture is in the plug-in."""
+    """Return the shape as fairseq's options. The architecture is in the plug-in."""
     options: dict[str, Any] = {"arch": "lorelab_transformer", "share_all_embeddings": True}
     for stack, layers in (("encoder", shape.encoder_layers), ("decoder", shape.decoder_layers)):
         options |= {
@@ -75,12 +75,13 @@ def as_flags(options: Mapping[str, Any]) -> list[str]:
 def export_fairseq(
     weights: Mapping[str, Tensor], shape: TransformerShape, pieces: list[str], folder: Path
 ) -> None:
-    """A folder for fairseq's own commands, which is also their `--user-dir` and their data."""
+    """Write a folder for fairseq's own commands, which is also their `--user-dir` and their
+    data."""
     for side in ("source", "target"):
         # fairseq adds the first four pieces itself.
         write_lines(folder / f"dict.{side}.txt", (f"{piece} 1" for piece in pieces[UNKNOWN + 1 :]))
     shutil.copytree(
-        workflow_home() / "workflow/external/fairseq/lorelab_plugin",
+        workflow_home() / "workflow/scripts/fairseq/lorelab_plugin",
         folder / "lorelab_plugin",
         ignore=shutil.ignore_patterns("__pycache__"),
     )

@@ -10,10 +10,10 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file, save_file
 
-from lorelab.experiment.translation_config import Decoding, TransformerShape
 from lorelab.files import atomic, read_json, write_json
 from lorelab.tokens.subwords import END, MASK, PAD, START, UNKNOWN
 from lorelab.training.attention import sinusoids
+from lorelab.translation.config import Decoding, TransformerShape
 from lorelab.translation.model import Transformer
 
 WEIGHTS_FILE = "model.safetensors"
@@ -44,7 +44,7 @@ def their_name(name: str) -> str:
 def export_marian(
     model: Transformer, pieces: list[str], positions: int, decoding: Decoding, folder: Path
 ) -> None:
-    """All but the SentencePiece files."""
+    """Write the model's folder, apart from the SentencePiece files."""
     shape = model.shape
     weights = {their_name(name): tensor for name, tensor in model.state_dict().items()}
     weights["final_logits_bias"] = torch.zeros(1, len(pieces))
@@ -87,7 +87,7 @@ def export_marian(
 
 
 def import_marian(folder: Path) -> tuple[Transformer, int]:
-    """The model of a folder that `export_marian` wrote, and its number of positions."""
+    """Return the model of a folder that `export_marian` wrote, and its number of positions."""
     config, weights = read_json(folder / "config.json"), load_file(folder / WEIGHTS_FILE)
     shape = TransformerShape(
         encoder_layers=config["encoder_layers"],

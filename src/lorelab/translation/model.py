@@ -6,13 +6,13 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from lorelab.experiment.translation_config import Seq2SeqTraining, TransformerShape
 from lorelab.tokens.subwords import PAD
-from lorelab.training.attention import View, attend, hiding, sinusoids
+from lorelab.training.attention import AttentionMask, attend, mask_bias, sinusoids
 from lorelab.training.batches import Batch
 from lorelab.training.dropout import Dropout
 from lorelab.training.output_loss import output_loss
 from lorelab.training.packing import Layout
+from lorelab.translation.config import Seq2SeqTraining, TransformerShape
 
 PLAIN = Seq2SeqTraining(dropout=0, attention_dropout=0, activation_dropout=0, label_smoothing=0)
 
@@ -26,10 +26,14 @@ class Attention(nn.Module):
         self.value = nn.Linear(shape.width, shape.width)
         self.output = nn.Linear(shape.width, shape.width)
 
-    def forward(self, x: Tensor, view: View, memory: Tensor | None = None) -> Tensor:
+    def forward(
+        self, x: Tensor, attention_mask: AttentionMask, memory: Tensor | None = None
+    ) -> Tensor:
         memory = x if memory is None else memory
         projected = self.query(x), self.key(memory), self.value(memory)
-        return self.output(attend(*projected, view, self.heads, self.rate * self.training))
+        return self.output(
+            attend(*projected, attention_mask, self.heads, self.rate * self.training)
+        )
 
 
 class FeedForward(nn.Module):
@@ -52,7 +56,7 @@ class Residual(nn.Module):
         self.dropout = Dropout(rate)
         self.norm = nn.LayerNorm(shape.width)
 
-    def forward(self, x: Tensor, *context: View | Tensor) -> Tensor:
+    def forward(self, x: Tensor, *context: AttentionMask | Tensor) -> Tensor:
         if self.pre_norm:
             return x + self.dropout(self.block(self.norm(x), *context))
         return self.norm(x + self.dropout(self.block(x, *context)))
@@ -70,8 +74,10 @@ class Layer(nn.Module):
         feed_forward = FeedForward(shape, rates.activation_dropout)
         self.feed_forward = Residual(feed_forward, shape, rates.dropout)
 
-    def forward(self, x: Tensor, view: View, *cross: View | Tensor) -> Tensor:
-        x = self.self_attention(x, view)
+    def forward(
+        self, x: Tensor, attention_mask: AttentionMask, *cross: AttentionMask | Tensor
+    ) -> Tensor:
+        x = self.self_attention(x, attention_mask)
         if self.cross_attention is not None:
             x = self.cross_attention(x, *cross)
         return self.feed_forward(x)
@@ -84,7 +90,7 @@ class Stack(nn.Module):
         self.layers = nn.ModuleList(Layer(shape, rates, decoder) for _ in range(depth))
         self.norm = nn.LayerNorm(shape.width) if shape.norm == "pre" else nn.Identity()
 
-    def forward(self, x: Tensor, *context: View | Tensor) -> Tensor:
+    def forward(self, x: Tensor, *context: AttentionMask | Tensor) -> Tensor:
         for layer in self.layers:
             x = layer(x, *context)
         return self.norm(x)
@@ -110,33 +116,36 @@ class Transformer(nn.Module):
 
     def embed(self, ids: Tensor, positions: Tensor, layout: Layout) -> Tensor:
         width = self.shape.width
+        # (batch, length) -> (batch, length, width) -> (tokens, width), which all layers keep
         padded = self.embedding(ids) * math.sqrt(width) + sinusoids(positions, width)
         return self.dropout(layout.pack(padded))
 
     def states(
         self,
         predicted: Tensor,
-        source: Tensor,
+        source: Tensor,  # (batch, source length), as are the two masks
         hidden_from_encoder: Tensor,
         hidden_from_decoder: Tensor,
-        decoder_input: Tensor,
-        decoder_positions: Tensor,
-    ) -> Tensor:
-        """The decoder's last hidden states at the flat positions `predicted`."""
+        decoder_input: Tensor,  # (batch, target length)
+        decoder_positions: Tensor,  # (batch or 1, target length)
+    ) -> Tensor:  # (predicted, width)
+        """Return the decoder's last hidden states at the flat positions `predicted`."""
         # What nothing may look at need not be computed: padding, and the masks of MASS.
         sources = Layout.of(~(hidden_from_encoder & hidden_from_decoder))
         targets = Layout.of(decoder_input != PAD)
         x = self.embed(source, torch.arange(sources.width, device=source.device), sources)
-        memory = self.encoder(x, View(sources, sources, hiding(hidden_from_encoder[:, None, None])))
+        memory = self.encoder(
+            x, AttentionMask(sources, sources, mask_bias(hidden_from_encoder[:, None, None]))
+        )
         # Padding comes last, so hiding the future hides it from every real position.
         future = source.new_ones(targets.width, targets.width, dtype=torch.bool).triu(1)
-        own = View(targets, targets, hiding(future))
-        cross = View(targets, sources, hiding(hidden_from_decoder[:, None, None]))
+        own = AttentionMask(targets, targets, mask_bias(future))
+        cross = AttentionMask(targets, sources, mask_bias(hidden_from_decoder[:, None, None]))
         y = self.embed(decoder_input, decoder_positions, targets)
         return targets.pick(self.decoder(y, own, cross, memory), predicted)
 
     def forward(self, labels: Tensor, **inputs: Tensor) -> Tensor:
-        """The summed loss of `labels`."""
+        """Return the summed loss of `labels`."""
         smoothing = self.label_smoothing * self.training
         return output_loss(self.states(**inputs), self.embedding.weight, None, labels, smoothing)[
             None
@@ -147,7 +156,7 @@ class Transformer(nn.Module):
 
 
 def component_of(parameter: str) -> str:
-    """Which of the paper's four components holds the parameter of this name."""
+    """Return which of the paper's four components holds the parameter of this name."""
     if "cross_attention" in parameter:
         return "xattn"
     return {"embedding": "emb", "encoder": "enc", "decoder": "dec"}[parameter.split(".")[0]]

@@ -13,12 +13,12 @@ Sentences = tuple[np.ndarray, np.ndarray]
 
 
 class Examples(NamedTuple):
-    source: np.ndarray
+    source: np.ndarray  # (batch, source length), as are the two masks
     hidden_from_encoder: np.ndarray
     """Source positions that the encoder's self-attention may not use as keys."""
     hidden_from_decoder: np.ndarray
     """The same for cross-attention."""
-    decoder_input: np.ndarray
+    decoder_input: np.ndarray  # (batch, target length), as is all that follows
     decoder_positions: np.ndarray
     target: np.ndarray
     """PAD where there is nothing to predict."""
@@ -47,14 +47,14 @@ def substitution(sentences: Sentences, table: np.ndarray) -> Examples:
 
 
 def substitution_table(vocabulary_size: int, seed: int) -> np.ndarray:
-    """One permutation of the ordinary pieces. Specials map to themselves."""
+    """Draw one permutation of the ordinary pieces. Specials map to themselves."""
     ordinary = np.random.default_rng(seed).permutation(np.arange(SPECIALS, vocabulary_size))
     return np.concatenate([np.arange(SPECIALS), ordinary])
 
 
 def mass(sentences: Sentences, vocabulary_size: int, rng: np.random.Generator) -> Examples:
-    """MASS as its reference code does it for supervised translation. The corrupted window lies
-    one to the right of the target and is one longer, and decoder positions restart."""
+    """Apply MASS as its reference code does it for supervised translation. The corrupted window
+    lies one to the right of the target and is one longer, and decoder positions restart."""
     sequence = framed(*sentences)
     start, size = draw_spans(sentences[1], rng)
     decoder_input, target = span_and_shift(sequence, start, size)
@@ -68,8 +68,8 @@ def mass(sentences: Sentences, vocabulary_size: int, rng: np.random.Generator) -
 
 
 def mass_aligned(sentences: Sentences, vocabulary_size: int, rng: np.random.Generator) -> Examples:
-    """MASS as it is usually described: exactly the target is corrupted, and the decoder's clean
-    input keeps its positions in the sentence."""
+    """Apply MASS as it is usually described: exactly the target is corrupted, and the decoder's
+    clean input keeps its positions in the sentence."""
     sequence = framed(*sentences)
     start, size = draw_spans(sentences[1], rng)
     decoder_input, target = span_and_shift(sequence, start, size)
@@ -85,7 +85,7 @@ def mass_aligned(sentences: Sentences, vocabulary_size: int, rng: np.random.Gene
 
 
 def framed(rows: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Each row as `END x1 … xn END`."""
+    """Frame each row as `END x1 … xn END`."""
     sequence = np.full((len(rows), rows.shape[1] + 2), PAD, dtype=np.int64)
     sequence[:, 0] = END
     sequence[:, 1:-1] = rows
@@ -94,7 +94,7 @@ def framed(rows: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 
 def draw_spans(lengths: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Where each target starts in its framed sentence, and its size: half of the sentence."""
+    """Draw where each target starts in its framed sentence, and its size: half of the sentence."""
     total = lengths + 2
     size = np.maximum(1, np.round(total / 2)).astype(np.int64)
     last = total - size
@@ -106,7 +106,7 @@ def draw_spans(lengths: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarra
 def span_and_shift(
     sequence: np.ndarray, start: np.ndarray, size: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The decoder's clean input and its target."""
+    """Return the decoder's clean input and its target."""
     steps = np.arange(size.max())
     inside = steps < size[:, None]
     columns = np.where(inside, start[:, None] + steps, 1)

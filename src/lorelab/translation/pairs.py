@@ -4,16 +4,16 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from lorelab.data.datasets import SPLITS
 from lorelab.data.overlap import overlap_key
 from lorelab.data.readers import read_pairs
 from lorelab.data.sampling import hold_out, sample
 from lorelab.data.tally import log_tally
 from lorelab.errors import LorelabError
-from lorelab.experiment.datasets import SPLITS
-from lorelab.experiment.records import Facts
-from lorelab.experiment.step import SCORED_SPLITS
-from lorelab.experiment.translation_steps import SIDES, SelectPairs
 from lorelab.files import write_lines
+from lorelab.pipeline.records import Facts
+from lorelab.pipeline.step import SCORED_SPLITS
+from lorelab.translation.steps import SIDES, SelectPairs
 
 Pair = tuple[str, str]
 log = logging.getLogger(__name__)
@@ -86,7 +86,8 @@ def take_held_out(
 def with_overlap(
     pairs: Iterable[Pair], others: dict[str, list[Pair]], counts: Counter[str]
 ) -> Iterator[tuple[Pair, bool]]:
-    """Each pair, and whether one of its sides occurs in `others`. Hits are counted by split."""
+    """Yield each pair, and whether one of its sides occurs in `others`. Hits are counted by
+    split."""
     known = {
         split: {key for pair in held for key in side_keys(pair)} for split, held in others.items()
     }

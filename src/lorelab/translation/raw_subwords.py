@@ -32,7 +32,7 @@ def write_raw_subwords(model: SubwordModel, lowercase: bool, path: Path) -> None
 
 
 def rules_for(alphabet: set[str], lowercase: bool) -> dict[str, str]:
-    """What `clean` and lower-casing do, as far as it leads to characters of the alphabet."""
+    """Return what `clean` and lower-casing do, as far as it leads to characters of the alphabet."""
     rules = {"\ufeff": ""}
     for character in map(chr, range(1, CASED_UP_TO)):
         new = " " if character.isspace() else nfc(character.lower() if lowercase else character)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lorelab.data.words import is_unspaced
-from lorelab.experiment.translation_steps import SplicedCorpus
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import SPECIALS, load_subwords, pieces
 from lorelab.translation.alignment import align
+from lorelab.translation.steps import SplicedCorpus
 
 # Aligning takes memory for every two words that meet.
 MOST_PAIRS = 50_000
@@ -34,8 +34,8 @@ class Phrase(NamedTuple):
 
 
 def spliced_pairs(step: SplicedCorpus, sides: list[TokenArray]) -> Iterator[list[int]]:
-    """Sources and targets in turn. Each starts as a real pair does and follows it, but after each
-    phrase it jumps, by chance, into another pair. It ends where a real pair ends."""
+    """Yield sources and targets in turn. Each starts as a real pair does and follows it, but after
+    each phrase it jumps, by chance, into another pair. It ends where a real pair ends."""
     rng, names = np.random.default_rng(step.seed), pieces(load_subwords(step.vocabulary.folder))
     phrases = phrases_of(sides, names, rng.permutation(len(sides[0]))[:MOST_PAIRS])
     firsts = [i for i, phrase in enumerate(phrases) if phrase.first]
@@ -61,7 +61,8 @@ def spliced_pairs(step: SplicedCorpus, sides: list[TokenArray]) -> Iterator[list
 
 
 def made_up_words(names: list[str], rng: np.random.Generator) -> Iterator[list[int]]:
-    """From short pieces, as the vocabulary spells a name or a number that it does not know."""
+    """Yield words of short pieces, as the vocabulary spells a name or a number that it does not
+    know."""
     short = [i for i, name in enumerate(names) if i >= SPECIALS and len(name) <= SHORT_PIECE]
     starts, others = ([i for i in short if names[i].startswith("▁") == x] for x in (True, False))
     while True:
@@ -105,8 +106,8 @@ def words_of(
 
 
 def cuts(links: np.ndarray) -> list[tuple[int, int]]:
-    """The places that no link crosses, as numbers of source and target words before them. A word
-    without a link goes with what follows it."""
+    """Return the places that no link crosses, as numbers of source and target words before them. A
+    word without a link goes with what follows it."""
     rows, columns = np.nonzero(links)
     reached = np.maximum.accumulate(columns)
     ahead = np.minimum.accumulate(columns[::-1])[::-1]

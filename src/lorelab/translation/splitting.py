@@ -27,7 +27,8 @@ class Splitter:
         self.halves = np.array([pair for each in halves for pair in each]).reshape(-1, 2)
 
     def __call__(self, sentences: Sentences, rng: np.random.Generator) -> Sentences:
-        """Each piece falls, at `rate`, into two that spell it. So does each of those, and so on."""
+        """Split pieces at random. Each piece falls, at `rate`, into two that spell it. So does each
+        of those, and so on."""
         if not (rate := self.rate):
             return sentences
         rows, lengths = sentences

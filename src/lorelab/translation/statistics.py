@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from lorelab.experiment.records import Facts, facts_of
-from lorelab.experiment.translation_steps import ArtificialCorpus, CorpusStatistics
+from lorelab.pipeline.records import Facts, facts_of
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import load_subwords
+from lorelab.translation.steps import CorpusStatistics
 
 ORDERS = (1, 2, 3, 4)
 POINTS = 200
@@ -23,7 +23,7 @@ def describe_corpus(step: CorpusStatistics) -> Facts:
 
 
 def ngram_counts(corpus: TokenArray, n: int, vocabulary_size: int) -> np.ndarray:
-    """The count of each n-gram that lies inside a sentence, from the commonest down."""
+    """Count each n-gram that lies inside a sentence, from the commonest down."""
     inside = np.ones(len(corpus.ids), dtype=bool)
     for back in range(1, n):
         inside[(corpus.offsets[1:] - back)[corpus.lengths() >= back]] = False
@@ -36,7 +36,7 @@ def ngram_counts(corpus: TokenArray, n: int, vocabulary_size: int) -> np.ndarray
 
 
 def thinned(counts: np.ndarray) -> dict[str, list[int]]:
-    """Ranks that are evenly spaced on a logarithmic axis."""
+    """Keep ranks that are evenly spaced on a logarithmic axis."""
     if not len(counts):
         return {"rank": [], "count": []}
     ranks = np.unique(np.geomspace(1, len(counts), POINTS).round().astype(int))
@@ -44,10 +44,10 @@ def thinned(counts: np.ndarray) -> dict[str, list[int]]:
 
 
 def example(step: CorpusStatistics, corpus: TokenArray, vocabulary_size: int) -> str:
-    """Artificial symbols mean nothing, so they are shown as their frequency ranks."""
+    """Pick a short sentence. Artificial symbols are shown as their frequency ranks."""
     sides = 1 + step.corpus.has_pairs
     first = sides * int(np.abs(corpus.lengths()[::sides] - EXAMPLE_PIECES).argmin())
-    if isinstance(step.corpus, ArtificialCorpus):
+    if not step.corpus.has_words:
         ranks = np.argsort(np.argsort(-corpus.counts(vocabulary_size), kind="stable"))
         return " → ".join(" ".join(map(str, ranks[corpus[first + i]])) for i in range(sides))
     subwords = load_subwords(step.vocabulary.folder)

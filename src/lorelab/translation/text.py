@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from lorelab.experiment.translation_config import TextProcessing
+from lorelab.translation.config import TextProcessing
 
 
 class TextPipeline:

@@ -3,22 +3,28 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
+from typing import assert_never
 
+import numpy as np
 import torch
 
-from lorelab.experiment.optimisation import first_verdict
-from lorelab.experiment.records import Facts, facts_of
-from lorelab.experiment.translation_steps import SIDES, Pretrain, Train
+from lorelab.pipeline.records import Facts, facts_of
 from lorelab.tokens.store import TokenArray
-from lorelab.tokens.subwords import MODEL_FILE, PAD, load_subwords, pieces
+from lorelab.tokens.subwords import MODEL_FILE, PAD, SPECIALS, load_subwords, pieces
 from lorelab.training.batches import Batch
-from lorelab.training.loop import Course, train
+from lorelab.training.loop import TrainingPlan, train
 from lorelab.training.plateau import PlateauCheck, Predictions
 from lorelab.training.resume import identity_of
+from lorelab.training.settings import first_verdict
+from lorelab.training.torchrun import on_all_gpus
 from lorelab.training.weights import load_weights, save_weights
+from lorelab.translation import objectives
 from lorelab.translation.batches import CorpusUpdates, Pairs, PairUpdates, as_batch
+from lorelab.translation.config import Seq2SeqTraining, TransformerShape
 from lorelab.translation.fairseq_engine import Fairseq, in_fairseq
 from lorelab.translation.model import Transformer, component_of
+from lorelab.translation.steps import SIDES, Pretrain, Scratch, Start, Train
+from lorelab.translation.workload import translation_flops
 
 PAIRS_REMEDY = "Train for more updates, or set `pretraining.optimiser: muon`."
 PLATEAU_REMEDY = (
@@ -27,6 +33,7 @@ PLATEAU_REMEDY = (
 )
 
 
+@on_all_gpus
 def pretrain(step: Pretrain) -> Facts:
     model, training = fresh_model(step), step.training
     corpus = TokenArray.open(step.corpus.folder)
@@ -39,8 +46,8 @@ def pretrain(step: Pretrain) -> Facts:
             first_verdict(training, training.updates),
             PAIRS_REMEDY if step.corpus.has_pairs else PLATEAU_REMEDY,
         )
-        course = Course(updates, training.updates, training, step.seed, plateau=plateau)
-        return train_and_save(step, model, course, fairseq)
+        plan = TrainingPlan(updates, training.updates, training, step.seed, plateau=plateau)
+        return train_and_save(step, model, plan, fairseq)
 
 
 def predictions(
@@ -69,7 +76,7 @@ def train_on_pairs(step: Train) -> Facts:
     )
     valid_batches = valid_pairs.all_batches(training.batch_tokens)
     with engine_of(step, model) as fairseq:
-        course = Course(
+        plan = TrainingPlan(
             updates,
             training.updates,
             training,
@@ -81,7 +88,7 @@ def train_on_pairs(step: Train) -> Facts:
             patience=training.patience,
             earliest_stop=training.earliest_stop,
         )
-        return train_and_save(step, model, course, fairseq)
+        return train_and_save(step, model, plan, fairseq)
 
 
 def engine_of(step: Pretrain | Train, model: Transformer) -> AbstractContextManager[Fairseq | None]:
@@ -94,25 +101,41 @@ def fresh_model(step: Pretrain | Train) -> Transformer:
 
 
 def starting_model(step: Train) -> Transformer:
-    """What is not transferred is as it would be in this seed's run from scratch."""
-    model = fresh_model(step)
-    if step.start:
-        weights = load_weights(step.start.weights, step.vocabulary.folder).items()
-        copied = {name: w for name, w in weights if component_of(name) in step.transferred}
-        model.load_state_dict(model.state_dict() | copied)
+    """Build the model. What is not copied is as it would be in this seed's run from scratch."""
+    model, weights = fresh_model(step), starting_weights(step.start)
+    copied = {name: w for name, w in weights.items() if component_of(name) in step.copied}
+    model.load_state_dict(model.state_dict() | copied)
     for name, parameter in model.named_parameters():
         parameter.requires_grad_(component_of(name) not in step.frozen)
     return model
 
 
+def starting_weights(start: Start) -> dict[str, torch.Tensor]:
+    match start:
+        case Scratch():
+            return {}
+        case Pretrain():
+            return load_weights(start.weights, start.vocabulary.folder)
+    assert_never(start)
+
+
 def train_and_save(
-    step: Pretrain | Train, model: Transformer, course: Course, fairseq: Fairseq | None
+    step: Pretrain | Train, model: Transformer, plan: TrainingPlan, fairseq: Fairseq | None
 ) -> Facts:
     vocabulary = step.vocabulary.folder
-    facts = train(model, course, step.folder, identity_of(step, vocabulary / MODEL_FILE), fairseq)
+    facts = train(model, plan, step.folder, identity_of(step, vocabulary / MODEL_FILE), fairseq)
     save_weights(model.state_dict(), step.weights, vocabulary)
     return facts | {"parameters": sum(p.numel() for p in model.parameters())}
 
 
 def mean_loss(engine: Transformer | Fairseq, batches: list[Batch]) -> float:
     return sum(map(engine.summed_loss, batches)) / sum(batch.counts[0] for batch in batches)
+
+
+def sample_update(shape: TransformerShape, tokens: int) -> tuple[Transformer, Batch, float]:
+    """Give `--measure` a model, a made-up batch of about `tokens` pieces, and its FLOPs."""
+    size, length = 8000, 32
+    ids = np.random.default_rng(0).integers(SPECIALS, size, size=(tokens // length, length))
+    batch = as_batch(objectives.autoencoding((ids, np.full(len(ids), length))))
+    flops = translation_flops(shape, size, 1) * batch.counts[0]
+    return Transformer(shape, size, Seq2SeqTraining()), batch, flops

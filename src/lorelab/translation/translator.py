@@ -11,7 +11,6 @@ from safetensors import SafetensorError
 
 from lorelab.data.readers import clean
 from lorelab.errors import LorelabError
-from lorelab.experiment.translation_config import Decoding, TextProcessing
 from lorelab.files import check_format, read_json, write_json
 from lorelab.tokens.subwords import (
     MASK,
@@ -22,6 +21,7 @@ from lorelab.tokens.subwords import (
     load_subwords,
     pieces,
 )
+from lorelab.translation.config import Decoding, TextProcessing
 from lorelab.translation.text import TextPipeline
 
 FORMAT = 1
@@ -89,7 +89,7 @@ class Translator:
         self.model = load_model(folder, self.subwords)
 
     def translate(self, lines: Sequence[str]) -> list[str]:
-        """One line out for each line in, empty and very long ones included."""
+        """Give one line out for each line in, empty and very long ones included."""
         return self.translate_by(self.search, lines)
 
     def translate_by(self, search: Callable[[Ids], Ids], lines: Sequence[str]) -> list[str]:

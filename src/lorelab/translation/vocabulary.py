@@ -3,13 +3,13 @@
 import logging
 from collections import Counter
 
+from lorelab.data.datasets import SPLITS
 from lorelab.errors import LorelabError
-from lorelab.experiment.datasets import SPLITS
-from lorelab.experiment.records import Facts
-from lorelab.experiment.translation_steps import SIDES, Vocabulary
 from lorelab.files import stored_lines
+from lorelab.pipeline.records import Facts
 from lorelab.tokens.store import in_chunks, write_tokens
 from lorelab.tokens.subwords import UNKNOWN, SubwordModel, encode, train_subwords
+from lorelab.translation.steps import SIDES, Vocabulary
 from lorelab.translation.text import TextPipeline
 
 log = logging.getLogger(__name__)
@@ -66,7 +66,8 @@ def build_vocabulary(step: Vocabulary) -> Facts:
 
 
 def warn_if_irreversible(step: Vocabulary, encoded: list[str]) -> None:
-    """Moses has no rules for most languages, and splits words such as `ng'ombe` for good."""
+    """Warn if Moses changes words. Moses has no rules for most languages, and splits words such as
+    `ng'ombe` for good."""
     pipeline = TextPipeline(step.text, step.data.languages[1])
     originals = stored_lines(step.data.text("train", "target"))
     both = zip(originals, map(pipeline.decode, encoded[:2000]), strict=False)

@@ -28,7 +28,8 @@ def correlation(a: np.ndarray, b: np.ndarray) -> float:
 
 
 def slip(source: np.ndarray, target: np.ndarray) -> str | None:
-    """A lost line shifts all that follow, and their lengths then fit a neighbour's."""
+    """Look for a place where the sides slip. A lost line shifts all that follow, and their lengths
+    then fit a neighbour's."""
     count = len(source)
     blocks = [np.arange(i, min(i + BLOCK, count)) for i in range(0, count - BLOCK // 2, BLOCK)]
     fits = np.array([correlation(source[rows], target[rows]) for rows in blocks])

@@ -7,14 +7,14 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from lorelab.data.datasets import Data, DataSet, Kind
 from lorelab.data.inspection.kinds import first_rows, guess_kind, languages_among
 from lorelab.data.readers.columns import MAX_TITLE_ROWS
 from lorelab.data.readers.formats import format_of
 from lorelab.data.readers.languages import base_code, language_named
-from lorelab.data.readers.sources import Source, one_file
+from lorelab.data.readers.opening import Source, one_file
 from lorelab.errors import LorelabError
-from lorelab.experiment.config import explain
-from lorelab.experiment.datasets import Data, DataSet, Kind
+from lorelab.pipeline.settings import explain
 
 UNNAMED = ("source", "target")
 KINDS = "parallel, text, tagging, classification or pairs"
@@ -34,7 +34,8 @@ def reading_of(settings: Mapping[str, Any]) -> Data:
 def describe_files(
     files: Sequence[str], kind: Kind | None, languages: Sequence[str], settings: Mapping[str, Any]
 ) -> DataSet:
-    """What is not given is guessed. Unknown languages are called `source` and `target`."""
+    """Describe files as a data set. What is not given is guessed. Unknown languages are called
+    `source` and `target`."""
     reading = reading_of(settings)
     kind = kind or settings.get("kind") or kind_implied(settings)
     kind = kind or guess_kind(files, reading, bilingual=bool(languages))

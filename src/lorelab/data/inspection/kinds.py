@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
+from lorelab.data.datasets import Data, Kind
 from lorelab.data.readers.columns import MAX_TITLE_ROWS, Column, flat
 from lorelab.data.readers.conll import SPAN_TAG
 from lorelab.data.readers.documents import NAMES
@@ -13,13 +14,12 @@ from lorelab.data.readers.formats import format_of
 from lorelab.data.readers.languages import language_named, native_names
 from lorelab.data.readers.lines import read_lines
 from lorelab.data.readers.objects import read_objects
+from lorelab.data.readers.opening import Source, files_in
 from lorelab.data.readers.pairs import SIDES
 from lorelab.data.readers.questions import holds_questions
-from lorelab.data.readers.sources import Source, files_in
 from lorelab.data.readers.tables import HEAD, read_delimited
 from lorelab.data.readers.tagging import TAGS, TOKENS
 from lorelab.data.readers.workbooks import read_workbook
-from lorelab.experiment.datasets import Data, Kind
 
 BY_FORMAT: dict[str, Kind] = {
     **dict.fromkeys(["po", "mo", "xml", "sgml"], "parallel"),
@@ -30,7 +30,7 @@ Rows = list[list[str]]
 
 
 def guess_kind(locations: Sequence[str], reading: Data, bilingual: bool) -> Kind | None:
-    """From the first rows alone, so that a later fault is reported and changes no guess."""
+    """Guess the kind from the first rows alone, so that a later fault changes no guess."""
     if len(locations) == 2:
         return "parallel"
     sources = list(islice(files_in(locations[0], Counter()), 2))
@@ -53,7 +53,7 @@ def guess_kind(locations: Sequence[str], reading: Data, bilingual: bool) -> Kind
 
 
 def first_rows(source: Source, reading: Data) -> Rows:
-    """Of a table; or of JSON objects, under a row of their keys."""
+    """Return a table's first rows, or those of JSON objects under a row of their keys."""
     form = format_of(source, reading, "table")
     if form != "json":
         if form == "xlsx":
@@ -91,7 +91,8 @@ def _by_names(rows: Rows) -> Kind | None:
 
 
 def languages_among(cells: list[str]) -> list[str]:
-    """`id` and `no` number the rows more often than they mean Indonesian and Norwegian."""
+    """Find the languages that a header names. `id` and `no` number the rows more often than they
+    mean Indonesian and Norwegian."""
     found = {cell: code for cell in cells if len(cell) < 40 and (code := language_named(cell))}
     if len(set(found) - {"id", "no"}) == 1:
         named = (
@@ -132,7 +133,7 @@ def _are_span_tags(rows: Rows, column: int) -> bool:
 
 
 def _a_word_a_row(rows: Rows) -> bool:
-    """Rows of a few single words, and a column of tags: of entities, or recurring in sentences."""
+    """Tell whether rows hold single words and a column of tags: of entities, or recurring ones."""
     filled = [cells for cells in rows if cells and not cells[0].startswith("#")]
     if not filled:
         return False

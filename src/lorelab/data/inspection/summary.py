@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from lorelab.data.datasets import DataSet, ParallelData, TextData
 from lorelab.data.inspection.alignment import signs_of_misalignment
 from lorelab.data.overlap import overlap_key
 from lorelab.data.readers import read_documents, read_examples, read_pairs
 from lorelab.data.readers.formats import format_of
-from lorelab.data.readers.sources import files_in
+from lorelab.data.readers.opening import files_in
 from lorelab.data.words import count_words
-from lorelab.experiment.datasets import DataSet, ParallelData, TextData
-from lorelab.experiment.settings import as_list
+from lorelab.pipeline.settings import as_list
 
 Record = dict[str, Any]
 TEXTS = ("source", "target", "text", "text_b", "tokens")
@@ -23,7 +23,8 @@ SAMPLED_CHARACTERS = 200_000
 
 
 def read_records(dataset: DataSet, tally: Counter[str]) -> Iterator[Record]:
-    """A record of running text is a document, with a sentence on each line."""
+    """Yield a data set's records. A record of running text is a document, with a sentence on each
+    line."""
     if isinstance(dataset, ParallelData):
         return ({"source": a, "target": b} for a, b in read_pairs(dataset, "train", tally))
     if isinstance(dataset, TextData):

@@ -5,7 +5,7 @@ from collections import Counter
 
 
 def clean(text: str) -> str:
-    """NFC with single spaces. NFKC would change spellings such as `kʷatʰa`."""
+    """Normalise to NFC with single spaces. NFKC would change spellings such as `kʷatʰa`."""
     text = text.replace("\ufeff", "").replace("\0", "")
     return " ".join(unicodedata.normalize("NFC", text).split())
 

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from lorelab.data.datasets import Data
 from lorelab.data.readers.cleaning import clean
 from lorelab.data.readers.lines import peek
 from lorelab.data.readers.objects import read_objects
-from lorelab.data.readers.sources import Source, listing
+from lorelab.data.readers.opening import Source, listing
 from lorelab.data.readers.tables import HEAD, Row, read_delimited
 from lorelab.data.readers.workbooks import in_column, read_workbook
-from lorelab.experiment.datasets import Data
 
 MAX_TITLE_ROWS = 10
 
@@ -40,7 +40,7 @@ class Column:
 
 
 def key(name: str) -> str:
-    """A column's name without its case and punctuation: `Text (EN)` is `text_en`."""
+    """Return a column's name without its case and punctuation: `Text (EN)` is `text_en`."""
     return re.sub(r"[\s!-/:-@\[-`{-~]+", " ", clean(name).casefold()).strip().replace(" ", "_")
 
 
@@ -55,7 +55,7 @@ def read_rows(
 
 
 def _named(cells: list[str], columns: list[Column]) -> int:
-    """How many of the columns have their name among the cells."""
+    """Return how many of the columns have their name among the cells."""
     short = [cell for cell in cells if len(cell) < 200]
     return sum(any(map(column.has_name, short)) for column in columns)
 
@@ -68,7 +68,7 @@ def read_columns(
     guess: Guess,
     tally: Counter[str],
 ) -> Iterator[tuple[int, list[Any]]]:
-    """For each record, its line and the values of `columns`."""
+    """Yield, for each record, its line and the values of `columns`."""
     if form == "json":
         yield from _object_values(source, dataset, columns, tally)
         return
@@ -90,7 +90,7 @@ def _row_values(
     tally: Counter[str],
     positions: list[int],
 ) -> Iterator[tuple[int, list[Any]]]:
-    """Fills in `positions` once it has found the columns."""
+    """Return a row's values. It fills in `positions` once it has found the columns."""
     head, rows = peek(_filled(read_rows(source, form, dataset, columns, tally), tally), HEAD)
     if not head:
         return
@@ -133,14 +133,14 @@ def _filled(rows: Iterator[Row], tally: Counter[str]) -> Iterator[Row]:
 
 
 def _used(cells: list[str]) -> int:
-    """The number of cells without the empty ones at the end."""
+    """Return the number of cells without the empty ones at the end."""
     return next((i for i in range(len(cells), 0, -1) if cells[i - 1].strip()), 0)
 
 
 def find_header(
     source: Source, head: list[Row], dataset: Data, columns: list[Column]
 ) -> Row | None:
-    """The row that names the columns, if there is one."""
+    """Return the row that names the columns, if there is one."""
     if dataset.header is not None:
         header = next((row for row in head if row[0] == dataset.header), None)
         if dataset.header and not header:
@@ -181,7 +181,8 @@ def _names_only(cells: list[str], words: int = 2) -> bool:
 
 
 def _refuse_unknown_header(source: Source, body: list[Row], columns: list[Column]) -> None:
-    """A first row of short names that nothing below resembles may be a header or a record."""
+    """Refuse a first row that is ambiguous. A first row of short names that nothing below resembles
+    may be a header or a record."""
     (line, first), others = body[0], [cells for _, cells in body[1:]]
     if len(others) < 3 or not _names_only(first) or any(map(_names_only, others)):
         return
@@ -221,7 +222,7 @@ def _positions(
 def match_names(
     source: Source, line: int, names: list[str], columns: list[Column]
 ) -> list[int | None]:
-    """Where each column is among `names`; None where it is not."""
+    """Return where each column is among `names`; None where it is not."""
 
     def find(column: Column, rank: int) -> list[int]:
         if column.position is not None:
@@ -277,6 +278,6 @@ def _object_values(
 
 
 def flat(record: dict[str, Any]) -> dict[str, Any]:
-    """Hugging Face keeps the languages under `translation`."""
+    """Flatten an object's nested keys. Hugging Face keeps the languages under `translation`."""
     inner = record.get("translation")
     return inner if isinstance(inner, dict) else record

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from lorelab.data.datasets import TaskData
 from lorelab.data.readers.columns import Column, key, match_names, require
 from lorelab.data.readers.lines import peek, read_lines
-from lorelab.data.readers.sources import Source, listing
+from lorelab.data.readers.opening import Source, listing
 from lorelab.data.readers.tables import Row
-from lorelab.experiment.datasets import TaskData
 
 Sentence = tuple[int, list[str], list[str]]  # its first line, its words and their tags
 
@@ -20,7 +20,8 @@ CONLLU = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "dep
 
 
 def split_lines(source: Source, dataset: TaskData, tally: Counter[str]) -> Iterator[Row]:
-    """Cells are separated by tabs where a line has any, so that a word may hold a space."""
+    """Split lines into cells. Cells are separated by tabs where a line has any, so that a word may
+    hold a space."""
     for number, line in enumerate(read_lines(source, dataset.encoding, tally), 1):
         line = line.lstrip("\ufeff") if line[1:2].strip() else line  # left by joining files
         delimiter = dataset.delimiter or ("\t" if "\t" in line.rstrip() else None)
@@ -73,7 +74,7 @@ def read_word_rows(
 
 
 def _without_markers(rows: Iterator[Row], tally: Counter[str]) -> Iterator[Row]:
-    """Drop comments and markers, and the empty cells that end a row."""
+    """Yield drop comments and markers, and the empty cells that end a row."""
     between = True
     for line, raw in rows:
         cells = [cell.strip(" \r") for cell in raw]
@@ -90,7 +91,8 @@ def _without_markers(rows: Iterator[Row], tally: Counter[str]) -> Iterator[Row]:
 
 
 def _is_comment(cells: list[str]) -> bool:
-    """`# text = ...` is a comment, but the word `#` or a hashtag with its tag is not."""
+    """Tell whether a line is a comment. `# text = ...` is a comment, but the word `#` or a hashtag
+    with its tag is not."""
     if not cells[0].startswith("#"):
         return False
     if len(cells) == 1 or re.match(r"# ?[\w. ]+ =", " ".join(cells)):
@@ -140,7 +142,7 @@ def _positions(
 def read_conllu(
     source: Source, dataset: TaskData, columns: list[Column], tally: Counter[str]
 ) -> Iterator[Sentence]:
-    """The syntactic words, by default with their universal parts of speech."""
+    """Yield the syntactic words, by default with their universal parts of speech."""
     found = match_names(source, 1, CONLLU, columns)
     found = [i if i is not None and i < len(CONLLU) else None for i in found]
     word, tag = require(source, 1, columns, found, f"the columns {', '.join(CONLLU)}")

@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from lorelab.data.datasets import TextData
 from lorelab.data.readers.cleaning import clean_counted
 from lorelab.data.readers.columns import Column, read_columns
 from lorelab.data.readers.formats import format_of
 from lorelab.data.readers.lines import peek, read_lines
 from lorelab.data.readers.objects import as_text, printed_list
+from lorelab.data.readers.opening import Source, files_in
 from lorelab.data.readers.sentences import split_sentences
-from lorelab.data.readers.sources import Source, files_in
 from lorelab.errors import LorelabError
-from lorelab.experiment.datasets import TextData
 
 BLOCK_LINES = 32  # for text without boundaries: a little more than one BERT input
 MAX_SENTENCES = 1000
@@ -24,7 +24,7 @@ Lines = Iterator[str | None]
 
 
 def read_documents(dataset: TextData, tally: Counter[str]) -> Iterator[list[str]]:
-    """Each document as a list of sentences. Neither is ever empty."""
+    """Yield each document as a list of sentences. Neither is ever empty."""
     for location in dataset.train:
         found = False
         first, sources = peek(files_in(location, tally), 2)
@@ -64,7 +64,7 @@ def _lines(source: Source, dataset: TextData, among_others: bool, tally: Counter
 def _cells(
     source: Source, form: str, dataset: TextData, tally: Counter[str]
 ) -> Iterator[list[str]]:
-    """The lines of each row's text."""
+    """Yield the lines of each row's text."""
 
     def only_column(rows: list[list[str]]) -> list[int] | None:
         return [0] if len(rows[0]) == 1 else None

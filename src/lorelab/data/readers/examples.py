@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from lorelab.data.datasets import TaskData
 from lorelab.data.qnli import build_qnli
 from lorelab.data.readers.cleaning import clean, clean_counted
 from lorelab.data.readers.columns import Column, read_columns
 from lorelab.data.readers.formats import format_of
 from lorelab.data.readers.lines import read_lines
 from lorelab.data.readers.objects import as_text
+from lorelab.data.readers.opening import Source, one_file
 from lorelab.data.readers.questions import holds_questions, read_questions
-from lorelab.data.readers.sources import Source, one_file
 from lorelab.data.readers.tagging import read_tagged
-from lorelab.experiment.datasets import TaskData
 
 Examples = Iterator[dict[str, Any]]
 
@@ -70,7 +70,8 @@ def _labelled(source: Source, dataset: TaskData, split: str, tally: Counter[str]
 
 
 def _check_spelling(source: Source, label: str, seen: dict[str, str]) -> None:
-    """A slip such as `Pos` for `pos` would become a class of its own."""
+    """Refuse labels that differ only in spelling. A slip such as `Pos` for `pos` would become a
+    class of its own."""
     other = seen.setdefault(label.casefold().rstrip("."), label)
     if other != label:
         raise source.fault(
@@ -104,7 +105,8 @@ def _records(source: Source, dataset: TaskData, tally: Counter[str]) -> Examples
 
 
 def _label_last(rows: list[list[str]]) -> list[int] | None:
-    """The texts in order, then the label: the shortest column, provided that its values recur."""
+    """Guess the columns: the texts in order, then as the label the shortest one whose values
+    recur."""
     columns = list(zip(*rows, strict=True))
     label = min(range(len(columns)), key=lambda i: sum(map(len, columns[i])))
     if len(set(columns[label])) == len(rows):

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
+from lorelab.data.datasets import FORMATS, Data, Format, suffix_of
 from lorelab.data.readers.lines import read_lines
-from lorelab.data.readers.sources import Source
-from lorelab.experiment.datasets import FORMATS, Data, Format, suffix_of
+from lorelab.data.readers.opening import Source
 
 UNREADABLE = (".xls", ".ods", ".doc", ".docx", ".odt", ".rtf", ".pdf", ".parquet", ".html", ".htm")
 OPENINGS: dict[str, Format] = {
@@ -18,7 +18,7 @@ OPENINGS: dict[str, Format] = {
 
 
 def format_of(source: Source, dataset: Data, default: Format) -> Format:
-    """The format that the settings, the file's name or its first lines give."""
+    """Return the format that the settings, the file's name or its first lines give."""
     if dataset.format:
         return dataset.format
     suffix = suffix_of(source.name)

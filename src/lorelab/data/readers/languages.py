@@ -8,7 +8,7 @@ FILLER = "text|sentences?|source|target|src|tgt|translation"
 
 
 def base_code(code: str) -> str:
-    """`sw` for `sw`, `SW-ke`, `swa` and `swh_Latn`."""
+    """Return `sw` for `sw`, `SW-ke`, `swa` and `swh_Latn`."""
     from babel.core import get_global
 
     primary = re.split(r"[-_@]", code.strip().lower())[0]
@@ -16,13 +16,14 @@ def base_code(code: str) -> str:
 
 
 def matching(language: str, codes: list[str]) -> list[str]:
-    """The codes that mean `language`: its exact spelling if that is there, else its variants."""
+    """Return the codes that mean `language`: its exact spelling if that is there, else its
+    variants."""
     exact = [code for code in codes if _spelling(code) == _spelling(language)]
     return exact or [code for code in codes if base_code(code) == base_code(language)]
 
 
 def named_for(file_name: str, languages: Sequence[str]) -> str | None:
-    """The last of the languages that stands in a file's name: `ga` for `dev.en-ga.ga.gz`."""
+    """Return the last of the languages that stands in a file's name: `ga` for `dev.en-ga.ga.gz`."""
     for part in reversed(re.split(r"[._-]", file_name)):
         if len(found := matching(part, list(languages))) == 1:
             return found[0]
@@ -35,7 +36,7 @@ def _spelling(code: str) -> str:
 
 @cache
 def codes_and_names(language: str) -> tuple[list[str], list[str]]:
-    """For `ga`: its codes (ga, gle), and its English and native names (Irish, Gaeilge)."""
+    """Return a language's codes and names: for `ga`, (ga, gle) and (Irish, Gaeilge)."""
     from babel import Locale, localedata
     from babel.core import get_global
 
@@ -48,7 +49,8 @@ def codes_and_names(language: str) -> tuple[list[str], list[str]]:
 
 
 def language_named(text: str) -> str | None:
-    """The code of the language that a header or a part of a file's name stands for, if any."""
+    """Return the code of the language that a header or a part of a file's name stands for, if
+    any."""
     # `Text (EN)` and `english_sentence` name one too.
     text = re.sub(rf"(?i)(?<![a-z])({FILLER})(?![a-z])", "", text).strip(" _-()[]:")
     code = base_code(text) if re.fullmatch(r"(?i)[a-z]{2,3}([-_]([a-z]{2}){1,2})?", text) else ""
@@ -67,6 +69,6 @@ def _codes_by_name() -> dict[str, str]:
 
 @cache
 def native_names() -> dict[str, str]:
-    """Codes by the languages' own names. This reads a file for each, which takes a second."""
+    """Map codes by the languages' own names. This reads a file for each, which takes a second."""
     codes = [code for code in _codes_by_name().values() if "_" not in code]
     return {name.casefold(): code for code in codes for name in codes_and_names(code)[1]}

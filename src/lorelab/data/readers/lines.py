@@ -8,37 +8,26 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import TypeVar
 
+import chardet
+
 from lorelab.data.readers.limits import MAX_LINE
-from lorelab.data.readers.sources import Source
+from lorelab.data.readers.opening import Source
 
 T = TypeVar("T")
 
-CHUNK = 1 << 20
-BOMS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
-CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
-# In Windows-1252 text these betray another encoding.
-NOT_WESTERN = re.compile(
-    rb"[\x81\x8d\x8f\x90\x9d]"  # not assigned
-    rb"|[\xc0-\xff]{4}|(?:[\xa1-\xfe][\x80-\xfe]){3}"  # words of another script
-    rb"|[a-z][\x83\x86-\x8c\x8e\x8f\x98\xa1-\xa9\xac\xaf\xb1-\xb3\xb6\xb8\xb9\xbc-\xbf][a-z]"
-    rb"|[\xc2-\xc5][\x80-\xbf][a-z]|\xe2\x80[\x80-\xbf]"  # UTF-8
-)
+CHUNK = SAMPLE = 1 << 20
+BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
 def peek(items: Iterator[T], count: int) -> tuple[list[T], Iterator[T]]:
-    """The first items, and an iterator that still has them."""
+    """Return the first items, and an iterator that still has them."""
     head = list(islice(items, count))
     return head, chain(head, items)
 
 
 def read_lines(source: Source, encoding: str | None, tally: Counter[str]) -> Iterator[str]:
-    """Lines without their ends. Only LF and CRLF end a line, or CR in a file that has no LF."""
+    """Yield lines without their ends. Only LF and CRLF end a line, or CR in a file that has no
+    LF."""
     rest: list[str] = []
     end, length, number = "", 0, 0
     for text in _read_text(source, encoding, tally):
@@ -59,7 +48,7 @@ def read_lines(source: Source, encoding: str | None, tally: Counter[str]) -> Ite
 
 
 def joined(source: Source, lines: Iterable[str]) -> str:
-    """For formats that cannot be read line by line."""
+    """Join the lines, for formats that cannot be read line by line."""
     text = io.StringIO()
     for line in lines:
         text.write(line + "\n")
@@ -68,58 +57,35 @@ def joined(source: Source, lines: Iterable[str]) -> str:
 
 
 def _read_text(source: Source, encoding: str | None, tally: Counter[str]) -> Iterator[str]:
+    """Decode chunk by chunk. While all is ASCII, the encoding can stay open."""
+    decoder, line = None, 1
     with source.open() as stream:
-        data = stream.read(CHUNK)
-        encoding = _marked_encoding(data) or encoding or _wide_encoding(data)
-        decoder = codecs.getincrementaldecoder(encoding or "utf-8")()
-        line, first = 1, True
-        while data:
-            following = stream.read(CHUNK)
-            if not encoding and not data.isascii():
-                # All was ASCII so far, so the choice can be made here.
-                encoding = "guessed" if _is_western(data + following[:3]) else "utf-8"
-                if encoding == "guessed":
-                    decoder = codecs.getincrementaldecoder("cp1252")()
-                    tally["files read as Windows-1252"] += 1
+        for data in chain(iter(lambda: stream.read(CHUNK), b""), [b""]):
+            if not decoder and (encoding or not re.fullmatch(rb"[\t-~]*", data)):
+                if not encoding or data.startswith(BOMS):
+                    data += stream.read(SAMPLE)
+                    encoding = _detected(data, source, tally)
+                decoder = codecs.getincrementaldecoder(encoding)()
             try:
-                if encoding == "guessed" and (odd := NOT_WESTERN.search(data)):
-                    raise UnicodeDecodeError("cp1252", data, odd.start(), odd.end(), "")
-                text = decoder.decode(data, final=not following)
+                text = decoder.decode(data, final=not data) if decoder else data.decode()
             except UnicodeError as error:
-                raise _encoding_fault(source, line, error, encoding) from None
-            if first:
-                text = text.lstrip("\ufeff")
-                if len(CONTROL.findall(text[:4096])) > 8:
-                    raise source.fault(None, "is not text. Save it as UTF-8, or set encoding.")
-            yield text
-            line, first, data = line + text.count("\n"), False, following
+                if isinstance(error, UnicodeDecodeError):
+                    line += error.object[: error.start].count(b"\n")
+                remedy = "Set encoding (such as cp1251), or save it as UTF-8."
+                raise source.fault(line, f"the text is not valid {encoding}. {remedy}") from None
+            yield text.lstrip("\ufeff") if line == 1 else text
+            line += text.count("\n")
 
 
-def _encoding_fault(
-    source: Source, line: int, error: UnicodeError, encoding: str | None
-) -> Exception:
-    if isinstance(error, UnicodeDecodeError):
-        line += error.object[: error.start].count(b"\n")
-    cause = "neither UTF-8 nor Windows-1252" if encoding == "guessed" else f"not valid {encoding}"
-    return source.fault(
-        line, f"the text is {cause}. Set encoding (such as cp1251), or save it as UTF-8."
-    )
-
-
-def _marked_encoding(data: bytes) -> str | None:
-    return next((name for bom, name in BOMS.items() if data.startswith(bom)), None)
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    """UTF-16 without a mark has a zero in every other byte of its spaces and line ends."""
-    even, odd = data[0:4096:2].count(0), data[1:4096:2].count(0)
-    if max(even, odd) > max(4 * min(even, odd), len(data[:4096]) // 40, 2):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _is_western(data: bytes) -> bool:
-    """Whether this is a one-byte encoding, rather than UTF-8 with or without damage."""
-    text = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode(data, len(data) < CHUNK)
-    invalid = len(re.findall("[\udc80-\udcff]", text))
-    return invalid > 0 and len(re.findall("[^\0-\x7f\udc80-\udcff]", text)) * 20 < invalid
+def _detected(data: bytes, source: Source, tally: Counter[str]) -> str:
+    # chardet would take UTF-8 with one damaged byte for a code page, and garble all the rest.
+    text = data.decode(errors="replace")
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    if 2 * text.count("\ufffd") < beyond_ascii and "\0" not in text:
+        return "utf-8"
+    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data))
+    if not (name := found["encoding"]):
+        raise source.fault(None, "is not text. Save it as UTF-8, or set encoding.")
+    if not name.lower().startswith(("utf", "ascii")):
+        tally[f"files whose encoding was guessed as {name}. Set encoding if that is wrong"] += 1
+    return "utf-8" if name == "ascii" else name

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from lorelab.data.datasets import ParallelData
 from lorelab.data.readers.languages import matching
 from lorelab.data.readers.lines import joined, read_lines
-from lorelab.data.readers.sources import Source, listing
-from lorelab.experiment.datasets import ParallelData
+from lorelab.data.readers.opening import Source, listing
 
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 NATIVE_CODE = ("bpt", "ept", "ph", "it", "ut")  # TMX elements that hold formatting, not text
@@ -17,7 +17,7 @@ NATIVE_CODE = ("bpt", "ept", "ph", "it", "ut")  # TMX elements that hold formatt
 def read_sgml(
     source: Source, dataset: ParallelData, tally: Counter[str]
 ) -> Iterator[tuple[str, str]]:
-    """Each segment's identifier and text. These files are not XML: `&` and `<` stand bare."""
+    """Yield each segment's identifier and text. These files are not XML: `&` and `<` stand bare."""
     text = joined(source, read_lines(source, dataset.encoding, tally))
     document = ""
     for tag in re.finditer(
@@ -40,7 +40,7 @@ def _attribute(attributes: str, name: str) -> str:
 def read_xml(
     source: Source, dataset: ParallelData, tally: Counter[str]
 ) -> Iterator[tuple[str, str]]:
-    """The pairs of a TMX file or of a WMT test set. Entities are not expanded."""
+    """Yield the pairs of a TMX file or of a WMT test set. Entities are not expanded."""
     from lxml import etree
 
     with source.open() as stream:
@@ -95,7 +95,7 @@ def _wmt_document(
 def _sides(
     versions: list[Any], source: Source, dataset: ParallelData, tally: Counter[str]
 ) -> list[Any]:
-    """For each of the two languages its first version, or None."""
+    """Return, for each of the two languages its first version, or None."""
     codes = [version.get(XML_LANG) or version.get("lang") or "" for version in versions]
     sides = []
     for language, other in (dataset.languages, dataset.languages[::-1]):

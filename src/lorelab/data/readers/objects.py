@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
+from lorelab.data.datasets import Data
 from lorelab.data.readers.lines import joined, read_lines
-from lorelab.data.readers.sources import Source
-from lorelab.experiment.datasets import Data
+from lorelab.data.readers.opening import Source
 
 
 def _without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -35,7 +35,7 @@ SPACE = re.compile(r"[\s\ufeff]*")
 def read_objects(
     source: Source, dataset: Data, tally: Counter[str]
 ) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object with the line on which it, or the array around it, starts."""
+    """Yield each object with the line on which it, or the array around it, starts."""
     lines = enumerate(read_lines(source, dataset.encoding, tally), 1)
     first = True
     for number, line in lines:
@@ -80,7 +80,7 @@ def _values(source: Source, number: int, text: str) -> Iterator[tuple[int, Any]]
 
 
 def as_text(value: Any, source: Source, line: int) -> str:
-    """A cell or a JSON value that must be a single text."""
+    """Return a cell or a JSON value that must be a single text."""
     if isinstance(value, list | dict):
         raise source.fault(line, f"has {str(value)[:40]} where one text belongs. Set the columns.")
     if isinstance(value, bool):
@@ -89,7 +89,7 @@ def as_text(value: Any, source: Source, line: int) -> str:
 
 
 def printed_list(text: str) -> list[str] | None:
-    """The items of a list that Python printed into a cell, as pandas does: `['a', 'b']`."""
+    """Return the items of a list that Python printed into a cell, as pandas does: `['a', 'b']`."""
     text = text.strip()
     if not (re.match(r"""\[['"\d]""", text) and text.endswith("]")):
         return None

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import zip_longest
 
+from lorelab.data.datasets import FORMATS, ParallelData, suffix_of
 from lorelab.data.readers.cleaning import clean_counted
 from lorelab.data.readers.columns import Column, key, read_columns
 from lorelab.data.readers.formats import format_of
@@ -13,9 +14,8 @@ from lorelab.data.readers.languages import FILLER, codes_and_names, named_for
 from lorelab.data.readers.lines import read_lines
 from lorelab.data.readers.markup import read_sgml, read_xml
 from lorelab.data.readers.objects import as_text
-from lorelab.data.readers.sources import Source, one_file
+from lorelab.data.readers.opening import Source, one_file
 from lorelab.errors import LorelabError
-from lorelab.experiment.datasets import FORMATS, ParallelData, suffix_of
 
 Pairs = Iterator[tuple[str, str]]
 
@@ -26,7 +26,7 @@ SIDES = (
 
 
 def read_pairs(dataset: ParallelData, split: str, tally: Counter[str]) -> Pairs:
-    """The pairs of `train`, `valid` or `test`, in the order of the data set's languages."""
+    """Return the pairs of `train`, `valid` or `test`, in the order of the data set's languages."""
     for part in getattr(dataset, split) or ():
         sources = [one_file(location, tally) for location in part]
         if len(sources) == 2:
@@ -85,7 +85,7 @@ def _check_sides(left: Source, right: Source, dataset: ParallelData) -> None:
 def _segments(
     source: Source, dataset: ParallelData, tally: Counter[str]
 ) -> Iterator[tuple[str, str]]:
-    """One side's lines, each with its identifier if the format has any."""
+    """Yield one side's lines, each with its identifier if the format has any."""
     form = (
         dataset.format or FORMATS.get(suffix_of(source.name)) or format_of(source, dataset, "text")
     )
@@ -130,7 +130,8 @@ def _columns(dataset: ParallelData) -> list[Column]:
 
 
 def _two(rows: list[list[str]]) -> list[int] | None:
-    """Two columns of text are the pair, whatever columns of numbers stand beside them."""
+    """Choose the pair's columns. Two columns of text are the pair, whatever columns of numbers
+    stand beside them."""
     texts = [
         i
         for i in range(len(rows[0]))

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from lorelab.data.datasets import Data, Qnli, TaskData
 from lorelab.data.qnli import Question
 from lorelab.data.readers.cleaning import clean
 from lorelab.data.readers.objects import read_objects
+from lorelab.data.readers.opening import Source
 from lorelab.data.readers.sentences import sentence_spans
-from lorelab.data.readers.sources import Source
-from lorelab.experiment.datasets import Data, Qnli, TaskData
 
 Span = tuple[int, int]
 
@@ -62,7 +62,8 @@ def _squad_article(
 
 
 def _locate(context: str, answer: dict[str, Any], tally: Counter[str]) -> Span | None:
-    """Where the answer is. Its offset counts characters, or bytes as in TyDi QA."""
+    """Find the answer. Where the answer is. Its offset counts characters, or bytes as in TyDi
+    QA."""
     text, offset = answer["text"], int(float(answer["answer_start"]))
     if not text.strip():
         return None
@@ -82,7 +83,7 @@ def _characters(data: bytes, start: int, end: int) -> int:
 def _by_sentence(
     context: str, sentences: list[Span], answers: list[Span], tally: Counter[str]
 ) -> tuple[str, list[str]]:
-    """The sentence with the first answer, and the sentences with none."""
+    """Return the sentence with the first answer, and the sentences with none."""
 
     def touching(answer: Span) -> list[Span]:
         return [(start, end) for start, end in sentences if start < answer[1] and answer[0] < end]
@@ -98,7 +99,7 @@ def _by_sentence(
 
 
 def _tydi_question(record: dict[str, Any], settings: Qnli, tally: Counter[str]) -> Question:
-    """A question of the primary task, which comes with its whole article."""
+    """Read a question of the primary task, which comes with its whole article."""
 
     def span(item: dict[str, Any]) -> Span:
         return int(item["plaintext_start_byte"]), int(item["plaintext_end_byte"])

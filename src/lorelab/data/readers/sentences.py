@@ -25,7 +25,7 @@ def split_sentences(text: str) -> list[str]:
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Consecutive spans that cover all of the text but its final white space."""
+    """Return consecutive spans that cover all of the text but its final white space."""
     start = 0
     for stop in STOP.finditer(text):
         if not stop["latin"] or _ends_sentence(text, start, stop):

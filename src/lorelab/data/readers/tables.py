@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from lorelab.data.datasets import Data, suffix_of
 from lorelab.data.readers.limits import MAX_LINE
 from lorelab.data.readers.lines import peek, read_lines
-from lorelab.data.readers.sources import Source, listing
-from lorelab.experiment.datasets import Data, suffix_of
+from lorelab.data.readers.opening import Source, listing
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
@@ -18,7 +18,7 @@ HEAD = 200
 
 
 def read_delimited(source: Source, dataset: Data, tally: Counter[str]) -> Iterator[Row]:
-    """All rows, the empty ones too."""
+    """Yield all rows, the empty ones too."""
     head, lines = peek(read_lines(source, dataset.encoding, tally), HEAD)
     delimiter = dataset.delimiter or _find_delimiter(source, head)
     quoted = dataset.quoted
@@ -50,7 +50,7 @@ def _csv_reader(lines: Iterable[str], delimiter: str, strict: bool = True) -> An
 
 
 def _find_delimiter(source: Source, head: list[str]) -> str:
-    """The delimiter that gives the most rows the same number of cells."""
+    """Return the delimiter that gives the most rows the same number of cells."""
     if head and (declared := re.fullmatch(r'"?sep=(.)"?', head[0])):  # Excel's own hint
         return declared[1]
     head = [line for line in head if line.strip()]
@@ -107,7 +107,7 @@ def _is_quoted(source: Source, dataset: Data, delimiter: str) -> bool:
 def _trial_rows(
     source: Source, dataset: Data, delimiter: str
 ) -> Iterator[tuple[int, str, list[str] | None]]:
-    """Each row's line, raw text and cells when read as CSV; None where that goes wrong."""
+    """Yield each row's line, raw text and cells when read as CSV; None where that goes wrong."""
     taken: list[str] = []
 
     def lines() -> Iterator[str]:

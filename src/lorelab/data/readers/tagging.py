@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from lorelab.data.datasets import TaskData
 from lorelab.data.readers.cleaning import clean, clean_counted
 from lorelab.data.readers.columns import Column, read_columns, read_rows
 from lorelab.data.readers.conll import Sentence, read_conllu, read_word_rows, split_lines
 from lorelab.data.readers.formats import format_of
 from lorelab.data.readers.lines import peek
 from lorelab.data.readers.objects import as_text, printed_list
-from lorelab.data.readers.sources import Source
+from lorelab.data.readers.opening import Source
 from lorelab.data.readers.tables import HEAD, Row
-from lorelab.experiment.datasets import TaskData
 
 TOKENS = ("tokens?|words?|form", "text|sentence")
 TAGS = ("(ner_)?tags?|ner|labels?", "ne|entity|bio|iob|u?pos(_tags?)?")
@@ -64,7 +64,8 @@ def _sentences(source: Source, dataset: TaskData, tally: Counter[str]) -> Iterat
             return read_word_rows(source, rows, dataset, columns, tally)
 
     def two(rows: list[list[str]]) -> list[int] | None:
-        """Of two columns, the tags are the one with fewer different words."""
+        """Choose the columns of words and tags. Of two columns, the tags are the one with fewer
+        different words."""
         kinds = [len(set(" ".join(column).split())) for column in zip(*rows, strict=True)]
         if len(kinds) != 2 or kinds[0] == kinds[1]:
             return None

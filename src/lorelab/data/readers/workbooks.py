@@ -11,7 +11,7 @@ from itertools import islice
 from typing import Any
 
 from lorelab.data.readers.limits import MAX_SHEET_ROWS
-from lorelab.data.readers.sources import DAMAGE, Source, listing
+from lorelab.data.readers.opening import DAMAGE, Source, listing
 from lorelab.data.readers.tables import Row
 
 IsHeader = Callable[[list[str]], bool]
@@ -20,7 +20,7 @@ IsHeader = Callable[[list[str]], bool]
 def read_workbook(
     source: Source, wanted: str | None, is_header: IsHeader, tally: Counter[str]
 ) -> Iterator[Row]:
-    """All rows of one sheet, the empty ones too."""
+    """Yield all rows of one sheet, the empty ones too."""
     import openpyxl
 
     with source.open() as stream:
@@ -48,7 +48,7 @@ def read_workbook(
 
 
 def _choose(sheets: dict[str, Any], is_header: IsHeader, tally: Counter[str]) -> str | None:
-    """The only sheet in use, or the only one whose header names the wanted columns."""
+    """Return the only sheet in use, or the only one whose header names the wanted columns."""
     used = [name for name, sheet in sheets.items() if _in_use(sheet)]
     if len(used) <= 1:
         return next(iter(used or sheets), None)

@@ -1,1 +1,0 @@
-"""Quantities derived from finished runs."""

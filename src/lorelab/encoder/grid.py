@@ -1,0 +1,265 @@
+"""Expanding one language of the encoder study into its steps."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from lorelab.artificial.step import language_fields
+from lorelab.data.datasets import TextData
+from lorelab.data.sources import DOWNLOADS, Sources, checksum
+from lorelab.encoder import steps
+from lorelab.encoder.config import ArtificialStart, EncoderSetting
+from lorelab.pipeline.selecting import of_kind
+from lorelab.pipeline.settings import format_count
+from lorelab.pipeline.step import Source, Step
+
+S = TypeVar("S", bound=Step)
+
+
+class EncoderGrid:
+    """`steps` lists each step after those that it builds on."""
+
+    def __init__(
+        self, language: str, setting: EncoderSetting, root: Path, sources: Sources
+    ) -> None:
+        self.language, self.setting, self.root = language, setting, root
+        self.folder = folder = root / "encoder" / language
+        self.steps: list[Step] = []
+        self.tasks = {
+            name: self.add(
+                steps.SelectExamples(
+                    folder=folder / "tasks" / name,
+                    language=language,
+                    task=name,
+                    source=sources[task.data],
+                    selection=task.examples,
+                )
+            )
+            for name, task in setting.tasks.items()
+        }
+        if setting.models or "flair" in setting.baselines:
+            self.add_corpora(sources)
+        for name, model in setting.pretrained_baselines().items():
+            self.add_finetuning(outside_model(model, sources), name, folder / "baselines" / name)
+        for task, data in self.tasks.items():
+            run = folder / "baselines" / "majority" / task / "seed1"
+            self.add(
+                steps.Majority(
+                    folder=run, language=language, task=task, model="majority", data=data
+                )
+            )
+            self.add_best(task, data)
+
+    def add(self, step: S) -> S:
+        self.steps.append(step)
+        return step
+
+    def of_kind(self, kind: type[S]) -> list[S]:
+        return of_kind(self.steps, kind)
+
+    def compared(self, name: str) -> list[steps.Checkpoint]:
+        known = {
+            (each.pretrained.model, each.pretrained.words, each.update): each
+            for each in self.of_kind(steps.Checkpoint)
+        }
+        entries = self.setting.comparisons.get(name, [])
+        return [known[e.model, e.words, self.setting.update_of(e)] for e in entries]
+
+    def add_corpora(self, sources: Sources) -> None:
+        setting = self.setting
+        texts = tuple(sources[name] for name in setting.text)
+        shuffle = steps.ShuffleDocuments(
+            folder=self.folder / "documents",
+            language=self.language,
+            sources=texts,
+            shares=tuple(share for share in setting.text.values() if share),
+            held_out_source=sources[setting.held_out_text] if setting.held_out_text else None,
+            sampling=setting.sampling,
+            exclusions=self.add_overlap(texts),
+        )
+        self.add(shuffle)
+        for words in sorted(set(setting.words)):
+            folder = self.folder / format_count(words)
+            corpus = steps.SampleCorpus(
+                folder=folder / "data", shuffle=shuffle, sources=shuffle.sources, words=words
+            )
+            self.add(corpus)
+            if setting.models:
+                self.add_berts(corpus, folder)
+        if "flair" in setting.baselines:
+            self.add_flair(corpus)
+
+    def add_overlap(self, texts: tuple[Source[TextData], ...]) -> steps.Exclusions | None:
+        remove, overlap = self.setting.sampling.overlap == "remove", None
+        if tasks := {name: task for name, task in self.tasks.items() if not task.missing_data}:
+            overlap = steps.FindOverlap(
+                folder=self.folder / "overlap",
+                sources=texts,
+                names=tuple(tasks),
+                tasks=tuple(tasks.values()),
+                remove=remove,
+            )
+            self.add(overlap)
+        exclusions = steps.Exclusions(
+            folder=self.folder / "exclusions", sources=texts, overlap=overlap
+        )
+        return self.add(exclusions) if remove else None
+
+    def add_berts(self, corpus: steps.SampleCorpus, folder: Path) -> None:
+        vocabulary = steps.EncoderVocabulary(
+            folder=folder / "vocabulary",
+            corpus=corpus,
+            shuffle=corpus.shuffle,
+            unigram=self.setting.vocabulary,
+        )
+        self.add(vocabulary)
+        starts = self.setting.artificial_first
+        texts = {
+            name: self.add_artificial(
+                start, vocabulary, folder / "vocabulary" / "artificial" / name
+            )
+            for name, start in starts.items()
+        }
+        for model, shape in self.setting.models.items():
+            pretrained = steps.PretrainBert(
+                folder=folder / model / "training",
+                language=self.language,
+                model=model,
+                vocabulary=vocabulary,
+                shape=shape,
+                training=self.setting.pretraining,
+            )
+            self.add_checkpoints(self.add(pretrained), folder / model)
+            if "untrained" in self.setting.baselines and corpus.words == max(self.setting.words):
+                self.add_untrained(pretrained, folder / model)
+            for name, text in texts.items():
+                variant = replace(
+                    pretrained,
+                    folder=folder / f"{model}.{name}" / "training",
+                    model=f"{model}.{name}",
+                    artificial=text,
+                    artificial_updates=starts[name].updates,
+                )
+                self.add_checkpoints(self.add(variant), folder / variant.model)
+
+    def add_artificial(
+        self, start: ArtificialStart, vocabulary: steps.EncoderVocabulary, folder: Path
+    ) -> steps.ArtificialText:
+        training = self.setting.pretraining
+        text = steps.ArtificialText(
+            folder=folder,
+            vocabulary=vocabulary,
+            sentences=start.sentences,
+            tokens=start.updates * training.batch_size * training.length,
+            seed=start.seed,
+            **language_fields(start.language, start.options, vocabulary.unigram.size),
+        )
+        return self.add(text)
+
+    def add_checkpoints(self, pretrained: steps.PretrainBert, folder: Path) -> None:
+        setting, model, words = self.setting, pretrained.model, pretrained.words
+        compared = {
+            setting.update_of(entry)
+            for entries in setting.comparisons.values()
+            for entry in entries
+            if (entry.model, entry.words) == (model, words)
+        }
+        for update in pretrained.training.kept_updates():
+            checkpoint = steps.Checkpoint(
+                folder=folder / f"step{update}",
+                pretrained=pretrained,
+                vocabulary=pretrained.vocabulary,
+                update=update,
+            )
+            self.add(checkpoint)
+            if update in compared or update == pretrained.training.updates:
+                tasks = folder / "tasks" / f"step{update}"
+                self.add_finetuning(checkpoint, model, tasks, words, update)
+
+    def add_untrained(self, like: steps.PretrainBert, folder: Path) -> None:
+        start = steps.Untrained(
+            folder=folder / "step0",
+            vocabulary=like.vocabulary,
+            shape=like.shape,
+            length=like.training.length,
+            positions=like.training.positions,
+            seed=like.training.seed,
+        )
+        self.add_finetuning(self.add(start), like.model, folder / "tasks" / "step0", like.words, 0)
+
+    def add_finetuning(
+        self,
+        start: steps.ModelFolder | Source[Path],
+        model: str,
+        folder: Path,
+        words: int | None = None,
+        update: int | None = None,
+    ) -> None:
+        self.steps += [
+            steps.Finetune(
+                folder=folder / task / f"seed{seed}",
+                language=self.language,
+                task=task,
+                model=model,
+                words=words,
+                update=update,
+                seed=seed,
+                data=data,
+                start=start,
+                finetuning=self.setting.task_finetuning(task),
+            )
+            for task, data in self.tasks.items()
+            for seed in range(1, self.setting.seeds + 1)
+        ]
+
+    def add_best(self, task: str, data: steps.SelectExamples) -> None:
+        runs = tuple(
+            run for run in self.of_kind(steps.Finetune) if run.task == task and not run.missing_data
+        )
+        if runs:
+            starts = tuple(dict.fromkeys(run.start for run in runs))
+            self.add(
+                steps.BestModel(
+                    folder=self.folder / "best" / task, runs=runs, starts=starts, data=data
+                )
+            )
+
+    def add_flair(self, corpus: steps.SampleCorpus) -> None:
+        folder = self.folder / "baselines" / "flair"
+        characters = tuple(
+            steps.CharacterModel(
+                folder=folder / f"characters.{direction}",
+                root=self.root,
+                corpus=corpus,
+                shuffle=corpus.shuffle,
+                forward=direction == "forward",
+                training=self.setting.flair.characters,
+            )
+            for direction in ("forward", "backward")
+        )
+        self.steps += characters
+        self.steps += [
+            steps.FlairTask(
+                folder=folder / task / f"seed{seed}",
+                language=self.language,
+                task=task,
+                root=self.root,
+                model="flair",
+                words=corpus.words,
+                seed=seed,
+                data=data,
+                characters=characters,
+                training=self.setting.flair.tasks,
+            )
+            for task, data in self.tasks.items()
+            for seed in range(1, self.setting.seeds + 1)
+        ]
+
+
+def outside_model(name: str, sources: Sources) -> steps.DownloadModel | Source[Path]:
+    """Find a pretrained encoder: a folder if there is one of this name, else a hub model."""
+    if Path(name).is_dir():
+        return Source(name, Path(name), (checksum(Path(name)),), None)
+    return sources.shared(
+        steps.DownloadModel(folder=DOWNLOADS / name.replace("/", "--"), name=name)
+    )

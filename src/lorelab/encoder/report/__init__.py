@@ -1,0 +1,1 @@
+"""The encoder study's tables, figures and words. `summaries.py` declares the first two."""

@@ -1,0 +1,56 @@
+"""Held-out loss against compute, and the fitted laws."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from lorelab.encoder.compute import non_embedding, training_flops
+from lorelab.encoder.steps import LawFiles, PretrainBert
+from lorelab.files import read_json
+from lorelab.pipeline.pending import is_finished
+from lorelab.pipeline.selecting import grouped_by
+from lorelab.pipeline.settings import format_count
+from lorelab.reporting.cells import curve
+from lorelab.reporting.drawing import finish, panels, styles
+from lorelab.reporting.laws import laws_figure
+from lorelab.stats.scaling.runs import read_runs
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+VALUES = {"valid_loss": "Nats per piece", "valid_loss_per_character": "Nats per character"}
+
+
+def loss_by_flops(runs: Sequence[PretrainBert], zoom: bool = False) -> Figure:
+    """Draw one language. Colour and marker tell the model, the line the corpus. `zoom` leaves out
+    the first tenth of training, whose steep fall would hide the rest."""
+    figure, axes = panels(["", ""], columns=2)
+    models = grouped_by(runs, lambda run: run.model)
+    corpora = styles([str(words) for words in sorted({run.words for run in runs}, reverse=True)])
+    for model, look in styles(list(models)).items():
+        for run in filter(is_finished, models[model]):
+            own = corpora[str(run.words)]
+            own = own if len(models) == 1 else look | {"linestyle": own["linestyle"]}
+            label = f"{model}, {format_count(run.words)} words"
+            first = run.training.updates // 10 if zoom else 0
+            for panel, value in zip(axes, VALUES, strict=True):
+                points = [each for each in zip(*curve(run, value), strict=True) if each[0] >= first]
+                size = non_embedding(run.shape)
+                flops = [float(training_flops(size, run.training, int(u))) for u, _ in points]
+                panel.plot(flops, [loss for _, loss in points], label=label, markevery=[-1], **own)
+    for panel, unit in zip(axes, VALUES.values(), strict=True):
+        # Over a short range the labels of a logarithmic axis would run into each other.
+        wide = panel.dataLim.x1 > 30 * panel.dataLim.x0
+        panel.set(xscale="log" if wide else "linear", ylabel=unit)
+        if not wide:
+            panel.ticklabel_format(axis="x", useMathText=True)
+    columns = min(len(models), 3) if len(models) > 1 else 0
+    return finish(figure, "FLOPs (6NT, N non-embedding)", legend_columns=columns)
+
+
+def fitted_laws_figure(steps: Sequence[LawFiles]) -> Figure:
+    (step,) = steps
+    if not is_finished(step):
+        return finish(panels([""])[0], "")
+    return laws_figure(read_json(step.fit), read_runs(step.points))

@@ -1,0 +1,132 @@
+"""The tables and figures of the encoder study: each one's name, function and runs."""
+
+from functools import partial
+from typing import TypeVar
+
+from lorelab.encoder import steps
+from lorelab.encoder.grid import EncoderGrid
+from lorelab.encoder.report import comparisons, costs, descriptions, figures, tables
+from lorelab.encoder.report.optima import optima_table
+from lorelab.pipeline.selecting import grouped_by, of_kind
+from lorelab.pipeline.step import Step
+from lorelab.reporting.steps import ScoresFile, Summaries
+
+S = TypeVar("S", bound=Step)
+OPTIMA = {
+    "flops_by_corpus": ("flops", True),
+    "model_by_corpus": ("parameters", True),
+    "flops_by_model": ("flops", False),
+    "corpus_by_model": ("tokens", False),
+}
+PER_CHARACTER = "Corpora differ in vocabulary, so only the loss per character compares across them."
+
+
+def declare_summaries(grids: list[EncoderGrid], add: Summaries) -> None:
+    def every(kind: type[S]) -> list[S]:
+        return [step for grid in grids for step in grid.of_kind(kind)]
+
+    checkpoints, energy = every(steps.Checkpoint), add.energy
+    last = [step for step in checkpoints if step.update == step.pretrained.training.updates]
+    largest = [run for grid in grids for run in largest_berts(grid)]
+    beside_baselines = [r for grid in grids if grid.setting.baselines for r in largest_runs(grid)]
+    if scored := [*checkpoints, *every(steps.TaskRun)]:
+        add.add(ScoresFile, "encoder", scored, rows=partial(costs.scores_and_costs, energy))
+    add.table("encoder_mlm", tables.mlm_table, last)
+    add.table("encoder_mlm_accuracy", tables.mlm_accuracy_table, last)
+    final = (run for grid in grids for run in final_runs(grid))
+    for task, runs in grouped_by(final, lambda run: run.task).items():
+        add.table(f"encoder_task_{task}", tables.task_table, runs)
+    add.table("encoder_baselines", tables.baselines_table, beside_baselines)
+    for grid in (grid for grid in grids if grid.setting.models):
+        name = f"encoder_differences_{grid.language}"
+        add.table(name, comparisons.differences, grid.of_kind(steps.TaskRun))
+    for name in dict.fromkeys(name for grid in grids for name in grid.setting.comparisons):
+        compared = [checkpoint for grid in grids for checkpoint in grid.compared(name)]
+        tuned = [run for run in every(steps.Finetune) if run.start in compared]
+        add.table(f"encoder_comparison_{name}", tables.comparison_table, [*compared, *tuned])
+    for name, (quantity, by_corpus) in OPTIMA.items():
+        tabulate = partial(optima_table, quantity, by_corpus)
+        add.table(f"encoder_optimal_{name}", tabulate, with_rivals(grids, by_corpus))
+    add.table("encoder_compute", partial(costs.compute_table, energy), every(steps.PretrainBert))
+    life_cycles = [step for grid in grids for step in costed(grid)]
+    add.table("encoder_costs", partial(costs.costs_table, energy), life_cycles)
+    vocabularies = [run.vocabulary for run in largest]
+    add.table("encoder_models", descriptions.models_table, vocabularies, about=largest)
+    data = [*every(steps.SelectExamples), *every(steps.ShuffleDocuments)]
+    add.table("encoder_data", descriptions.data_table, data)
+    for grid in grids:
+        declare_curves(grid, add)
+    for grid in grids:
+        declare_laws(grid, add)
+
+
+def declare_curves(grid: EncoderGrid, add: Summaries) -> None:
+    language, runs = grid.language, grid.of_kind(steps.PretrainBert)
+    smallest = min(runs, key=lambda run: run.shape.layers * run.shape.width**2, default=None)
+    zoomed = [run for run in runs if smallest and run.model == smallest.model]
+    add.figure(
+        f"encoder_loss_by_flops_{language}",
+        figures.loss_by_flops,
+        runs,
+        f"{language}: held-out MLM loss during pre-training. {PER_CHARACTER}",
+    )
+    add.figure(
+        f"encoder_smallest_model_{language}",
+        partial(figures.loss_by_flops, zoom=True),
+        zoomed if zoomed != runs else [],
+        f"{language}: held-out MLM loss of the smallest model, after the first tenth of its "
+        f"training. {PER_CHARACTER}",
+    )
+
+
+def declare_laws(grid: EncoderGrid, add: Summaries) -> None:
+    runs = [r for r in grid.of_kind(steps.PretrainBert) if not r.artificial and not r.missing_data]
+    if runs and len(grid.setting.models) > 1:
+        fitted = [add.add(steps.LawFiles, grid.language, runs)]
+        add.table(f"encoder_laws_{grid.language}", tables.fitted_laws_table, fitted)
+        add.figure(
+            f"encoder_laws_{grid.language}",
+            figures.fitted_laws_figure,
+            fitted,
+            f"{grid.language}: each run's lowest held-out loss so far, and what the scaling laws "
+            "predict for it. A flat valley in R_D means that the runs leave it open.",
+        )
+
+
+def final_runs(grid: EncoderGrid) -> list[steps.TaskRun]:
+    """List the task runs, without those of earlier checkpoints, which only comparisons show."""
+    updates = (None, 0, grid.setting.pretraining.updates)
+    return [run for run in grid.of_kind(steps.TaskRun) if run.update in updates]
+
+
+def largest_runs(grid: EncoderGrid) -> list[steps.TaskRun]:
+    words = (None, max(grid.setting.words, default=None))
+    return [run for run in final_runs(grid) if run.words in words]
+
+
+def largest_berts(grid: EncoderGrid) -> list[steps.PretrainBert]:
+    return [run for run in grid.of_kind(steps.PretrainBert) if run.words == max(grid.setting.words)]
+
+
+def with_rivals(grids: list[EncoderGrid], by_corpus: bool) -> list[steps.PretrainBert]:
+    """List the runs for a table of optima. A best model needs several models to choose from, and a
+    best corpus several corpora."""
+    return [
+        run
+        for grid in grids
+        for run in grid.of_kind(steps.PretrainBert)
+        if len(grid.setting.models if by_corpus else grid.setting.words) > 1
+    ]
+
+
+def costed(grid: EncoderGrid) -> list[Step]:
+    """List each model of the largest corpus, with one run on a task: `topic`, as in the paper."""
+    task = "topic" if "topic" in grid.tasks else next(iter(grid.tasks), None)
+    chosen = [run for run in largest_runs(grid) if (run.task, run.seed) == (task, 1)]
+    found: list[Step] = []
+    for run in of_kind(chosen, steps.Finetune):
+        if isinstance(run.start, steps.Checkpoint):
+            found += [run.start.pretrained, run.data, run]
+    return found + [
+        step for run in of_kind(chosen, steps.FlairTask) for step in (*run.characters, run)
+    ]

@@ -1,0 +1,106 @@
+"""The encoder study, as the plan and the report see it."""
+
+from collections.abc import Mapping
+
+from lorelab.data.sources import Sources
+from lorelab.encoder import steps
+from lorelab.encoder.config import EncoderSetting
+from lorelab.encoder.grid import EncoderGrid
+from lorelab.encoder.leaks import leak_notices
+from lorelab.encoder.optima import lowest_point
+from lorelab.encoder.report.comparisons import metric_of, task_comparisons
+from lorelab.encoder.report.methods import ENCODER, on_language
+from lorelab.encoder.report.paper import URBIZU
+from lorelab.encoder.report.summaries import declare_summaries
+from lorelab.pipeline.pending import is_finished
+from lorelab.pipeline.records import facts_of
+from lorelab.pipeline.selecting import grouped_by, of_kind
+from lorelab.pipeline.settings import format_count
+from lorelab.pipeline.step import Step
+from lorelab.reporting.differences import on_family
+from lorelab.reporting.methods import TESTS
+from lorelab.reporting.steps import Summaries
+from lorelab.reporting.study import Chosen, Study, split_sizes
+from lorelab.stats.scores import best_of
+
+
+class EncoderStudy(Study):
+    name, paper = "encoder", URBIZU
+
+    def __init__(
+        self, settings: Mapping[str, EncoderSetting], sources: Sources, summaries: Summaries
+    ) -> None:
+        self.grids = [EncoderGrid(*each, summaries.root, sources) for each in settings.items()]
+        self.steps = [step for grid in self.grids for step in grid.steps]
+        self.models = of_kind(self.steps, steps.BestModel)
+        declare_summaries(self.grids, summaries)
+        self.summaries = summaries.declared
+
+    def findings(self) -> list[tuple[str, str]]:
+        tasks = grouped_by(
+            of_kind(self.steps, steps.TaskRun), lambda run: f"{run.language} {run.task}"
+        )
+        return [
+            *(
+                (grid.language, on_pretraining(grid.of_kind(steps.PretrainBert)))
+                for grid in self.grids
+            ),
+            *((name, on_family(task_comparisons(runs), "BERT")) for name, runs in tasks.items()),
+        ]
+
+    def methods(self) -> list[str]:
+        runs = [
+            (g.language, g.of_kind(steps.PretrainBert), g.of_kind(steps.Finetune))
+            for g in self.grids
+        ]
+        languages = [
+            on_language(name, berts, tuned) for name, berts, tuned in runs if berts or tuned
+        ]
+        tested = any(berts and tuned for _, berts, tuned in runs)
+        return [ENCODER] * bool(languages) + languages + [TESTS] * tested
+
+    def best_models(self) -> list[Chosen]:
+        floors = {run.data: run for run in of_kind(self.steps, steps.Majority)}
+        return [
+            Chosen(
+                f"{best.language} {best.task}",
+                name_of(best),
+                step,
+                metric_of(step.data),
+                floors[step.data],
+                "the commonest label",
+            )
+            for step in filter(is_finished, of_kind(self.steps, steps.BestModel))
+            if (best := best_of(step.runs))
+        ]
+
+    def data_sizes(self) -> dict[Step, str]:
+        corpora = filter(is_finished, of_kind(self.steps, steps.SampleCorpus))
+        tasks = filter(is_finished, of_kind(self.steps, steps.SelectExamples))
+        return {
+            **{
+                c: "{words:,} words in {documents:,} documents".format(**facts_of(c))
+                for c in corpora
+            },
+            **{task: f"{split_sizes(facts_of(task)['examples'])} examples" for task in tasks},
+        }
+
+    def notices(self) -> list[str]:
+        return [notice for grid in self.grids for notice in leak_notices(grid.steps)]
+
+
+def name_of(run: steps.Finetune) -> str:
+    text = f" on {format_count(run.words)} words" if run.words else ""
+    return f"{run.model}{' without pre-training' if run.update == 0 else text}, seed {run.seed}"
+
+
+def on_pretraining(runs: list[steps.PretrainBert]) -> str:
+    if not (best := lowest_point(runs)):
+        return ""
+    lowest = [point for run in runs if (point := lowest_point([run]))]
+    past = sum(point.update < point.run.training.updates for point in lowest)
+    return (
+        f"The lowest held-out loss, {best.loss:.3f} nats per character, is that of "
+        f"{best.run.model} on {format_count(best.run.words)} words at update {best.update:,}. "
+        f"Of {len(lowest)} models, {past or 'none'} did best before the last update."
+    )

@@ -1,0 +1,1 @@
+"""Steps, their fingerprints and records, and the jobs that run them."""

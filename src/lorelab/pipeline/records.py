@@ -1,0 +1,111 @@
+"""`run.json`: what a finished step was asked, what it found, and on what it ran."""
+
+import os
+import platform
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from lorelab.errors import LorelabError
+from lorelab.files import check_format, read_json, sha256, write_json
+from lorelab.pipeline.step import Step
+
+FORMAT = 1
+RESUME_FOLDER = "resume"
+PACKAGES = (
+    "lorelab",
+    "snakemake",
+    "torch",
+    "transformers",
+    "ctranslate2",
+    "sentencepiece",
+    "sacremoses",
+    "sacrebleu",
+    "numpy",
+)
+
+Facts = dict[str, Any]
+
+
+def finished_record(step: Step) -> dict[str, Any] | None:
+    """Return the step's record, if it was written for the step's present meaning."""
+    try:
+        record = read_json(step.record)
+        found_format, fingerprint = record["format"], record["fingerprint"]
+    except FileNotFoundError:
+        return None
+    except (ValueError, KeyError, TypeError):
+        raise LorelabError(
+            f"{step.record} is damaged. Restore it, or delete it to run that step again."
+        ) from None
+    check_format(step.record, found_format, FORMAT)
+    return record if fingerprint == step.fingerprint else None
+
+
+def required_record(step: Step) -> dict[str, Any]:
+    if record := finished_record(step):
+        return record
+    raise LorelabError(
+        f"{step.folder} is unfinished or was made with other settings. "
+        "If the config changed while the workflow ran, start the workflow again."
+    )
+
+
+def facts_of(step: Step) -> Facts:
+    return required_record(step)["facts"]
+
+
+def known_fact(step: Step, name: str) -> Any:
+    """Return a fact of the step, or None while it is unfinished."""
+    record = finished_record(step)
+    return record["facts"].get(name) if record else None
+
+
+def recorded_methods(step: Step, record: dict[str, Any]) -> dict[str, int]:
+    """Return the method versions that a record rests on. The first release named stages and not
+    classes, and all its versions were 1."""
+    return {name: record["methods"].get(name, 1) for name in step.methods}
+
+
+def write_record(step: Step, facts: Facts, warnings: list[str], seconds: float) -> None:
+    methods = dict(step.methods)
+    for earlier in step.upstream:
+        for name, version in recorded_methods(earlier, required_record(earlier)).items():
+            methods[name] = min(version, methods[name])
+    # Where no fingerprint covers what a step found, its checksum goes to all that build on it.
+    consulted = set(map(sha256, step.results())) if step.order_only else set()
+    consulted.update(*(required_record(earlier).get("consulted", ()) for earlier in step.builds_on))
+    record = {
+        "format": FORMAT,
+        "stage": step.stage,
+        "fingerprint": step.fingerprint,
+        "methods": methods,
+        "consulted": sorted(consulted),
+        "settings": step.settings(),
+        "facts": facts,
+        "warnings": warnings,
+        "versions": {"python": platform.python_version(), **installed_versions()},
+        "hardware": {"cpu": cpu_name(), "threads": os.environ.get("OMP_NUM_THREADS")},
+        "seconds": round(seconds, 2),
+        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+    }
+    write_json(step.record, record)
+
+
+def installed_versions() -> dict[str, str]:
+    versions = {}
+    for package in PACKAGES:
+        try:
+            versions[package] = metadata.version(package)
+        except metadata.PackageNotFoundError:
+            continue
+    return versions
+
+
+def cpu_name() -> str:
+    info = Path("/proc/cpuinfo")
+    for line in info.read_text().splitlines() if info.exists() else ():
+        if line.startswith("model name"):
+            return line.partition(":")[2].strip()
+    return platform.processor() or platform.machine()

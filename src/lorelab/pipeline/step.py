@@ -1,0 +1,239 @@
+"""A step is one job, described whole: its folder, its settings and the steps it builds on."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar, dataclass_transform
+
+from pydantic import BaseModel
+
+from lorelab.pipeline.workload import Needs, Workload, reading_needs, training_needs
+
+SCORED_SPLITS = ("valid", "test")
+ITEM_COUNTS = "test.counts.npz"
+ARRAY_FILES = ("array.json", "ids.bin", "offsets.npy")
+
+D = TypeVar("D")
+
+
+def label() -> Any:
+    """Declare a field that names or places a step, and is no part of its fingerprint."""
+    return field(compare=False)
+
+
+@dataclass_transform(
+    frozen_default=True, kw_only_default=True, eq_default=False, field_specifiers=(label,)
+)
+class StepType(type):
+    """Makes each kind of step a frozen dataclass whose instances compare by identity."""
+
+    def __init__(cls: Any, *definition: Any) -> None:
+        super().__init__(*definition)
+        dataclass(frozen=True, eq=False, repr=False, kw_only=True)(cls)
+
+
+class Step(metaclass=StepType):
+    """Every field is part of a step's fingerprint, except labels and values at their default."""
+
+    stage: ClassVar[str]
+    """The name of the Snakemake rule."""
+    function: ClassVar[str]
+    """What does the work, as `module:name`. A name, so that planning imports no torch."""
+    method: ClassVar[int] = 1
+    """Raise this when a fix changes the class's results. Older runs are then flagged."""
+    summarises: ClassVar[bool] = False
+    """True for tables and the like: they are cheap, and read only `results` of other steps."""
+    prepares_data: ClassVar[bool] = False
+    """Whether the report lists its warnings under the data, and not under training."""
+    order_only: ClassVar[tuple[str, ...]] = ()
+    """Fields with steps that this one waits for and reads, but is not done again for."""
+    result_files: ClassVar[tuple[str, ...]] = ()
+    """Small outputs in its folder. If one is missing, the step is done again."""
+    product_files: ClassVar[tuple[str, ...]] = ()
+    """Large outputs. They may be deleted, and are made again only when a step needs them."""
+    citations: ClassVar[tuple[str, ...]] = ()
+
+    folder: Path = label()
+
+    def results(self) -> list[Path]:
+        return [self.folder / name for name in self.result_files]
+
+    def products(self) -> list[Path]:
+        return [self.folder / name for name in self.product_files]
+
+    def workload(self) -> Workload | None:
+        """Estimate the arithmetic of its training, if it trains."""
+        return None
+
+    def disk_bytes(self) -> int:
+        """Estimate the size of what it leaves for good: by default, the weights that it trains."""
+        return work.weight_bytes if (work := self.workload()) else 0
+
+    @property
+    def most_gpus(self) -> int:
+        """How many GPUs it can use. Whatever trains can use one."""
+        return 1 if self.workload() else 0
+
+    def needs(self, gpus: int, cpus: int) -> Needs:
+        """Estimate its job on a cluster that offers these. Its upstream steps have finished."""
+        if work := self.workload():
+            return training_needs(work, min(gpus, self.most_gpus), cpus)
+        files = {path for source in self.sources_read for _, path in source.dataset.paths()}
+        files.update(path for earlier in self.upstream for path in earlier.products())
+        return reading_needs(files)
+
+    def cites(self) -> set[str]:
+        """Name the methods that it uses, as the `% for:` lines of the bibliographies do."""
+        return {self.stage, *self.citations, *filter(None, [self.tool])}
+
+    def outside_models(self) -> list[str]:
+        """Name the models of others that it brings in, for the model cards."""
+        return [each.dataset.name for each in self.sources_read if isinstance(each.dataset, Path)]
+
+    @property
+    def tool(self) -> str | None:
+        """The environment of `envs/` that does the work, unless lorelab's own does."""
+        return None
+
+    @property
+    def record(self) -> Path:
+        return self.folder / "run.json"
+
+    def outputs(self) -> list[str]:
+        """List the files that its rule declares."""
+        return [str(path) for path in (self.record, *self.results())]
+
+    def values(self) -> dict[str, Any]:
+        """Return the fields that are no labels."""
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+
+    def meaning(self) -> dict[str, Any]:
+        """Return the fields that make up the fingerprint."""
+        defaults = {each.name: each.default for each in fields(self)}
+        values = self.values().items()
+        return {k: v for k, v in values if k not in self.order_only and v != defaults[k]}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest([self.stage, {k: _meaning(v) for k, v in self.meaning().items()}])
+
+    @cached_property
+    def needed(self) -> list["Step"]:
+        """The steps in its fields."""
+        return list(dict.fromkeys(steps_in(list(self.values().values()))))
+
+    @cached_property
+    def upstream(self) -> list["Step"]:
+        """The steps that it waits for. A summary does without those that cannot run."""
+        return [each for each in self.needed if not (self.summarises and each.missing_data)]
+
+    @cached_property
+    def builds_on(self) -> list["Step"]:
+        """The upstream steps whose change makes this one run again."""
+        order_only = [getattr(self, name) for name in self.order_only]
+        return [earlier for earlier in self.upstream if earlier not in order_only]
+
+    @cached_property
+    def methods(self) -> dict[str, int]:
+        """Today's method version of its class, and of all classes upstream."""
+        earlier = {name: v for each in self.upstream for name, v in each.methods.items()}
+        return earlier | {type(self).__name__: self.method}
+
+    @cached_property
+    def missing_data(self) -> frozenset[str]:
+        """The data sets without which it cannot run, and which the user has yet to bring."""
+        own = frozenset(source.name for source in self.sources_read if not source.checksums)
+        return own.union(*(earlier.missing_data for earlier in self.builds_on))
+
+    @property
+    def sources_read(self) -> list["Source[Any]"]:
+        values = list(self.values().values())
+        values += [item for value in values if isinstance(value, tuple) for item in value]
+        return [value for value in values if isinstance(value, Source)]
+
+    def settings(self) -> dict[str, Any]:
+        """Return its fields, resolved, for people to read in the record."""
+        return {k: _readable(v) for k, v in ({"folder": self.folder} | self.values()).items()}
+
+    def __repr__(self) -> str:
+        return str(self.folder)
+
+
+class ExternalStep(Step):
+    """A step that may hand its work to a `tool`."""
+
+    root: Path = label()
+    """The experiment's folder, in which a rule notes the Python of the tool's environment."""
+
+
+class Nothing:
+    """The base of a field's value that names an absence. Fingerprints and records hold null."""
+
+
+@dataclass(frozen=True)
+class Source(Generic[D]):
+    """A data set, or a user's model folder, as a step reads it.
+
+    Its meaning is its content, not its name or place."""
+
+    name: str
+    dataset: D
+    """Its paths can be opened from the working directory."""
+    checksums: tuple[str, ...]
+    """Empty while a set that needs registration is absent."""
+    download: Step | None
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def _meaning(value: Any) -> Any:
+    match value:
+        case Step():
+            return value.fingerprint
+        case Nothing():
+            return None
+        case Source():
+            reading = None if isinstance(value.dataset, Path) else value.dataset.reading()
+            return [reading, value.checksums]
+        case BaseModel():
+            return value.model_dump(mode="json", exclude_defaults=True)
+        case tuple():
+            return [_meaning(item) for item in value]
+    return value
+
+
+def _readable(value: Any) -> Any:
+    match value:
+        case Step():
+            return {"folder": str(value.folder), "fingerprint": value.fingerprint}
+        case Source():
+            return {
+                "name": value.name,
+                "checksums": value.checksums,
+                "data": _readable(value.dataset),
+            }
+        case BaseModel():
+            return value.model_dump(mode="json")
+        case tuple():
+            return [_readable(item) for item in value]
+        case Path():
+            return str(value)
+        case Nothing():
+            return None
+    return value
+
+
+def steps_in(value: Any) -> Iterator[Step]:
+    match value:
+        case Step():
+            yield value
+        case Source():
+            yield from steps_in(value.download)
+        case tuple() | list():
+            for item in value:
+                yield from steps_in(item)

@@ -1,0 +1,70 @@
+"""What a step costs, and what it asks of a scheduler. These are rough guesses from its size: a
+job that runs out of memory or time is followed by one with twice as much."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+BASE_MB, BASE_MINUTES, ALL_GPUS = 4000, 15, 10**6
+GPU_FLOPS, CPU_FLOPS = 2e13, 4e10
+# Weights, gradients, Adam's two moments and the best weights, and copies made for saving.
+BYTES_PER_PARAMETER = 48
+CPU_ACTIVATION_BYTES_PER_PARAMETER = 60
+
+
+@dataclass(frozen=True)
+class Workload:
+    parameters: int
+    tokens: float
+    flops_per_token: float
+    """Of the matrix products that lorelab does, forward and backward."""
+    shape: Hashable
+    sample_update: str
+    """The function, as `module:name`, that gives `--measure` a model of this shape to time."""
+
+    @property
+    def flops(self) -> float:
+        return self.tokens * self.flops_per_token
+
+    @property
+    def weight_bytes(self) -> int:
+        return 4 * self.parameters
+
+
+@dataclass(frozen=True)
+class Speed:
+    rate: Callable[[Workload], float]
+    """FLOPs a second."""
+    basis: str
+    cpu_threads: int = 0
+    """0 on a GPU."""
+
+
+@dataclass(frozen=True)
+class Needs:
+    gpus: int
+    cpus: int
+    mem_mb: int
+    minutes: int
+
+
+def training_needs(work: Workload, gpus: int, cpus: int) -> Needs:
+    processes = max(gpus, 1)
+    seconds = work.flops / (gpus * GPU_FLOPS or cpus * CPU_FLOPS)
+    each = BYTES_PER_PARAMETER + (0 if gpus else CPU_ACTIVATION_BYTES_PER_PARAMETER)
+    memory = processes * (BASE_MB + work.parameters * each // 1_000_000)
+    return Needs(gpus, processes * cpus, memory, BASE_MINUTES + round(seconds / 60))
+
+
+def scoring_needs(weights: Path, cpus: int) -> Needs:
+    size = size_of(weights)
+    return Needs(0, cpus, BASE_MB + size // 100_000, BASE_MINUTES + size // 10_000_000)
+
+
+def reading_needs(files: Iterable[Path]) -> Needs:
+    size = sum(map(size_of, files))
+    return Needs(0, 1, BASE_MB + min(size // 200_000, 28_000), BASE_MINUTES + size // 20_000_000)
+
+
+def size_of(path: Path) -> int:
+    return sum(file.stat().st_size for file in (path, *path.glob("*")) if file.is_file())

@@ -1,0 +1,1 @@
+"""How a table, a figure and the report page are made from the small files of finished runs."""

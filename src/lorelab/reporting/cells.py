@@ -1,0 +1,57 @@
+"""From runs to table cells and curves. A run that is not finished has neither."""
+
+from collections.abc import Iterable, Sequence
+
+from lorelab.files import read_json_lines
+from lorelab.pipeline.pending import is_finished
+from lorelab.pipeline.step import Step
+from lorelab.reporting.published import Paper
+from lorelab.reporting.table import Scores
+from lorelab.stats.scores import score_rows
+
+SPREAD = "mean ± sample deviation where there are several seeds."
+
+
+def read_scores(runs: Iterable[Step]) -> list[dict[str, str]]:
+    return [row for run in runs if is_finished(run) for row in score_rows(run)]
+
+
+def score_cell(
+    paper: Paper,
+    runs: Sequence[Step] | None,
+    split: str,
+    metric: str | None,
+    style: str,
+    deviation_style: str = "",
+    paper_table: str = "",
+) -> Scores | None:
+    """Gather runs that differ only in their seed. A run's only metric need not be named."""
+    if not runs:
+        return None
+    rows = (row for row in read_scores(runs) if row["split"] == split)
+    values = tuple(float(row["value"]) for row in rows if metric in (None, row["metric"]))
+    known = paper.published(runs[0], split, metric, paper_table)
+    return Scores(
+        values,
+        len(runs),
+        style,
+        deviation_style,
+        absent=bool(runs[0].missing_data),
+        published=known,
+    )
+
+
+def seeds_in_words(count: int) -> str:
+    return "1 seed" if count == 1 else f"{count} seeds"
+
+
+def signatures(runs: Iterable[Step], metric: str | None) -> list[str]:
+    rows = (row for row in read_scores(runs) if metric in (None, row["metric"]))
+    return list(dict.fromkeys(row["signature"] for row in rows if row["signature"]))
+
+
+def curve(run: Step, value: str) -> tuple[list[float], list[float]]:
+    """Return the updates at which `value` was logged, and what it was."""
+    logged = read_json_lines(run.folder / "log.jsonl") if is_finished(run) else []
+    entries = [entry for entry in logged if value in entry]
+    return [entry["update"] for entry in entries], [entry[value] for entry in entries]

@@ -1,0 +1,69 @@
+"""The tables and sentences that say whether a system differs from its baseline."""
+
+from collections import Counter
+from statistics import fmean
+
+from lorelab.reporting.table import Row, Scores, Table
+from lorelab.stats.comparisons import Comparison
+
+LEAST_P = 0.001
+HEADERS = ["Score", "Baseline's", "Difference", "95% from", "95% to", "p", "p, corrected"]
+METHOD = (
+    "The test is paired and two-sided, over test items and seeds. The interval is for one "
+    "comparison alone; the verdict is at 5% after Holm's correction within its group of rows. "
+    "Scores are means ± sample deviations over seeds. Where a score has no ±, there is one seed, "
+    "and the test leaves out the luck of training."
+)
+
+
+def differences_table(caption: str, group: str, rows: list[Row]) -> Table:
+    labels = [group, "System", "Baseline", "Verdict"]
+    return Table(f"{caption} {METHOD}", labels, HEADERS, rows, grouped=True)
+
+
+def difference_row(group: str, comparison: Comparison) -> Row:
+    system, baseline, outcome = comparison.system, comparison.baseline, comparison.outcome
+    labels = [group, system.name, baseline.name]
+    if not outcome:
+        absent = any(each.repeats[0][0].missing_data for each in (system, baseline))
+        return Row([*labels, "–"], [Scores((), 1, absent=absent)] * len(HEADERS))
+    (value, low, high, p), style = outcome.difference, outcome.metric.fine_style
+    cells: list[Scores | None] = [
+        Scores(outcome.scores, len(system.repeats), style),
+        Scores(outcome.baseline_scores, len(baseline.repeats), style),
+        *(Scores((each,), 1, f"+z{style}") for each in (value, low, high)),
+        *map(p_cell, (p, outcome.corrected_p)),
+    ]
+    return Row([*labels, outcome.verdict], cells)
+
+
+def p_cell(p: float) -> Scores:
+    """Show a p-value down to `LEAST_P`. Smaller digits would rest on an assumed distribution."""
+    return Scores((max(p, LEAST_P),), 1, ".3f", bound="<" * (p < LEAST_P))
+
+
+def on_family(family: list[Comparison], kind: str) -> str:
+    """Describe the best system against the strongest of its baselines, and the verdicts of all."""
+    if not (done := [each for each in family if each.outcome]):
+        return ""
+    best = max(done, key=lambda c: (c.system.validation_score(), c.baseline.validation_score()))
+    outcome = best.outcome
+    assert outcome
+    value, low, high, _ = outcome.difference
+    verdict = {"better": "is better than", "worse": "is worse than"}.get(
+        outcome.verdict, "shows no clear difference from"
+    )
+    p = p_cell(outcome.corrected_p)
+    text = (
+        f"The best {kind}, {best.system.name}, {verdict} {best.baseline.name}: test "
+        f"{outcome.metric.title} {fmean(outcome.scores):.1f} against "
+        f"{fmean(outcome.baseline_scores):.1f} ({value:+z.1f}; 95% interval {low:+z.1f} to "
+        f"{high:+z.1f}; p {p.bound or '='} {p.mean:.3f}"
+    )
+    text += f", corrected for {len(family)} comparisons)." if len(family) > 1 else ")."
+    if len(outcome.scores) == 1:
+        text += " That rests on one seed, and another may well differ."
+    if len(done) > 1:
+        verdicts = Counter(each.outcome.verdict for each in done if each.outcome)
+        text += f" All verdicts: {', '.join(f'{v} ({n})' for v, n in sorted(verdicts.items()))}."
+    return text

@@ -1,0 +1,92 @@
+"""What a study gives the plan and the report."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from lorelab.pipeline.pending import is_finished
+from lorelab.pipeline.step import SCORED_SPLITS, Step, label
+from lorelab.reporting.published import Paper
+from lorelab.reporting.steps import Summary
+from lorelab.reporting.table import Table
+from lorelab.stats.scores import Metric, main_score
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """A model to hand over: the best for its purpose on validation data."""
+
+    purpose: str
+    name: str
+    run: Step
+    """Its folder has the model and the scores."""
+    metric: Metric
+    floor: Step
+    """The baseline that needs no model."""
+    floor_name: str
+
+    @property
+    def path(self) -> Path:
+        return self.run.folder / "model"
+
+    @property
+    def scores(self) -> str:
+        valid, test = (main_score(self.run, split)[1] for split in SCORED_SPLITS)
+        text = f"{valid:.1f} validation and {test:.1f} test {self.metric.title}"
+        beaten = is_finished(self.floor) and main_score(self.floor, "valid")[1] >= valid
+        return text + f": no better than {self.floor_name}" * beaten
+
+
+class Study(ABC):
+    """Each of its accounts covers whatever has finished."""
+
+    name: ClassVar[str]
+    """Its config key, its target and its folder."""
+    paper: ClassVar[Paper]
+    steps: Sequence[Step]
+    """Each stands after those that it builds on."""
+    summaries: Sequence[Summary]
+    models: Sequence[Step]
+    """What the target `models` asks for."""
+
+    @abstractmethod
+    def findings(self) -> list[tuple[str, str]]:
+        """Return the report's first sentences, each after what it is about."""
+
+    @abstractmethod
+    def methods(self) -> list[str]:
+        """Return paragraphs on what was done, and on where that departs from the paper."""
+
+    @abstractmethod
+    def best_models(self) -> list[Chosen]: ...
+
+    @abstractmethod
+    def data_sizes(self) -> dict[Step, str]:
+        """Return, for each step that chooses data, how much it chose."""
+
+    def samples(self) -> list[Table]:
+        """Return outputs of the best models."""
+        return []
+
+    def notices(self) -> list[str]:
+        """Return warnings that no single step can give."""
+        return []
+
+
+def split_sizes(counts: Mapping[str, int]) -> str:
+    return "{train:,} training, {valid:,} validation and {test:,} test".format(**counts)
+
+
+class Page(Summary):
+    """Its `runs` are all other steps, tables and figures among them."""
+
+    stage = "page"
+    function = "lorelab.reporting.page:write_page"
+    config: str
+    notices: tuple[str, ...]
+    studies: tuple[Study, ...] = label()
+
+    def results(self) -> list[Path]:
+        return [Path(self.root, "report.html")]

@@ -1,0 +1,320 @@
+"""The config of one translation setting. Defaults follow Tamura et al.'s English-Irish runs."""
+
+from collections.abc import Iterator
+from itertools import combinations, product
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from lorelab.artificial.step import language_fields
+from lorelab.pipeline.settings import (
+    Count,
+    CountOrZero,
+    KeyProblem,
+    Name,
+    Settings,
+    Share,
+    as_list,
+    suggest,
+)
+from lorelab.training.settings import Optimisation, ShortPhase, check_short_first
+
+Objective = Literal["mass", "mass_aligned", "ae", "sbst"]
+Engine = Literal["torch", "fairseq"]
+COMPONENTS = ("emb", "enc", "xattn", "dec")
+# In the order of the paper's table, without its first and last row: nothing, and everything.
+PARTIAL_TRANSFERS = [
+    "+".join(first + rest)
+    for first in ((), COMPONENTS[:1])
+    for size in range(4)
+    for rest in combinations(COMPONENTS[1:], size)
+][1:-1]
+
+
+class Selection(Settings):
+    train: Count | None = None
+    """Train on a random sample of this many pairs. Smaller samples lie inside larger ones."""
+    held_out: Count = 500
+    """Pairs to hold out for validation, and again for test, where the data has no such split."""
+    overlap: Literal["remove", "report"] = "remove"
+    """What to do with training text that also occurs in the validation or test set."""
+    seed: CountOrZero = 1
+    """The seed of the sample and of the held-out pairs."""
+
+
+class TextProcessing(Settings):
+    lowercase: bool = False
+    """Lower-case all text, and score without regard to case."""
+    moses: bool = False
+    """Normalise punctuation and tokenise with Moses, as the paper does. This is lossy."""
+
+
+class Subwords(Settings):
+    size: Count = 8000
+    """The most pieces in the joint BPE vocabulary. Little text gives fewer."""
+    max_length: Count = 250
+    """The most pieces in a sentence. Longer training pairs are left out and counted; longer
+    sentences to pre-train on or to translate are cut into parts."""
+
+
+class TransformerShape(Settings):
+    encoder_layers: Count = 4
+    """Layers of the encoder."""
+    decoder_layers: Count = 4
+    """Layers of the decoder."""
+    width: Count = 256
+    """The size of embeddings and hidden states."""
+    feed_forward: Count = 2048
+    """The inner size of the feed-forward blocks."""
+    heads: Count = 8
+    """Attention heads."""
+    norm: Literal["post", "pre"] = "post"
+    """Whether layer norms follow each block, as in the paper, or precede it."""
+
+    @model_validator(mode="after")
+    def divisible(self) -> Self:
+        if self.width % self.heads or self.width % 2:
+            raise KeyProblem("width", f"make it even and a multiple of heads ({self.heads})")
+        return self
+
+
+class Seq2SeqTraining(Optimisation):
+    updates: Count = 100_000
+    """The most updates."""
+    batch_tokens: Count = 4096
+    """The most tokens in a batch, padding included."""
+    accumulate: Count = 8
+    """Batches in an update."""
+    dropout: Share = 0.1
+    """Dropout on embeddings and on each block's output."""
+    attention_dropout: Share = 0.1
+    """Dropout on attention weights."""
+    activation_dropout: Share = 0.1
+    """Dropout inside the feed-forward blocks."""
+    label_smoothing: Share = 0.1
+    """Smoothing of the training loss. Validation loss is never smoothed."""
+    split: Share = 0.0
+    """Subword sampling: the chance that a piece falls into two shorter ones, drawn afresh at each
+    visit. `batch_tokens` counts pieces before they are split."""
+
+    @property
+    def most_tokens(self) -> int:
+        return self.updates * self.accumulate * self.batch_tokens
+
+
+class CorpusTraining(Seq2SeqTraining):
+    short_first: tuple[ShortPhase, ...] = ()
+    """Phases of short stretches of the corpus at the start, counted among `updates`. They get a
+    small model off its plateau."""
+
+
+class PairTraining(Seq2SeqTraining):
+    warmup: CountOrZero = 2000
+    """Updates over which the rate rises linearly from zero."""
+    dropout: Share = 0.3
+    """Dropout on embeddings and on each block's output."""
+    validate_every: Count | None = None
+    """Updates between validations; by default one epoch."""
+    patience: Count | None = 10
+    """Stop after this many validations without a new lowest loss; `null` never stops early."""
+    earliest_stop: CountOrZero = 0
+    """Do not stop early before this update. With few pairs, patience can run out in warm-up."""
+    average: Count = 1
+    """End with the mean of the weights at this many validations, those with the lowest loss."""
+
+
+class Corpus(Settings):
+    """Give exactly one of `text`, `side`, `shuffle`, `splice` and `language`."""
+
+    text: str | None = None
+    """Real text: the name of a data set of kind `text`."""
+    side: Literal["source", "target"] | None = None
+    """Real text: one side of the training pairs."""
+    shuffle: str | None = None
+    """The name of a corpus of real text, whose pieces are permuted across all its sentences."""
+    splice: float | None = Field(default=None, gt=0, le=1)
+    """New pairs from the phrases of the training pairs: the chance of a jump after each phrase."""
+    copies: Share = 0.0
+    """With `splice`: the chance that a made-up word, the same on both sides, follows a phrase."""
+    language: str | None = None
+    """An [artificial language](languages.md), such as `zipf`, or your own as `FILE.py:FUNCTION`."""
+    options: dict[str, Any] = {}
+    """With `language`: its options."""
+    like: Literal["source", "target"] = "source"
+    """With `text`: the side whose language it is in. This chooses the Moses rules."""
+    lengths: str | None = None
+    """With `language`: the corpus whose sentence lengths to take. By default the setting's
+    first `text` corpus or, without one, the source side of the training pairs."""
+    sentences: Count | None = None
+    """With `text`: take at most this many sentences (by default 1M). With `splice` or `language`:
+    make this many (by default as many as `lengths` has, or else 1M)."""
+    seed: CountOrZero = 1
+    """With `shuffle`, `splice` or `language`: the seed."""
+    pretraining: CorpusTraining = CorpusTraining()
+    """Keys that differ from the setting's `pretraining` for this corpus."""
+    finetuning: PairTraining = PairTraining()
+    """The same for `finetuning`."""
+
+    @model_validator(mode="after")
+    def one_kind(self) -> Self:
+        kinds = [
+            key for key in ("text", "side", "shuffle", "splice", "language") if getattr(self, key)
+        ]
+        if len(kinds) != 1:
+            raise ValueError("give exactly one of text, side, shuffle, splice and language")
+        allowed = {
+            "text": {"like", "sentences"},
+            "side": set(),
+            "shuffle": {"seed"},
+            "splice": {"copies", "sentences", "seed"},
+            "language": {"options", "lengths", "sentences", "seed"},
+        }[kinds[0]]
+        allowed |= {kinds[0], "pretraining", "finetuning"}
+        if unused := sorted(set(self.model_dump(exclude_defaults=True)) - allowed):
+            raise ValueError(f"{unused[0]} has no effect beside {kinds[0]}; remove it")
+        return self
+
+
+class Decoding(Settings):
+    beam: Count = 4
+    """The beam size. Hypotheses are ranked by log-probability per piece."""
+    max_length: Count = 200
+    """The most pieces in a translation."""
+
+
+class Scoring(Settings):
+    tokenize: Literal["auto", "13a", "intl", "zh", "char", "none"] = "auto"
+    """sacreBLEU's tokeniser. `auto` is `13a` unless the references' script has no spaces."""
+
+
+class Ablations(Settings):
+    """The components are `emb` (the shared matrix), `enc`, `xattn` (cross-attention with its
+    layer norm) and `dec` (the rest of the decoder). Ablations use the first objective."""
+
+    corpora: Annotated[list[str], BeforeValidator(as_list)] = []
+    """The corpora whose models are taken apart; by default all."""
+    transfer: Annotated[list[str], BeforeValidator(as_list)] = []
+    """Sets of components to copy, such as `emb+enc`, or `all` for each of the 14 partial sets.
+    The other components start afresh."""
+    freeze: Annotated[list[str], BeforeValidator(as_list)] = []
+    """Components to hold fixed, one at a time, after copying everything; or `all`."""
+
+    @field_validator("transfer")
+    @classmethod
+    def partial_sets(cls, given: list[str]) -> list[str]:
+        if given == ["all"]:
+            return PARTIAL_TRANSFERS
+        sets = [set(check_components(each.split("+"))) for each in given]
+        if set(COMPONENTS) in sets:
+            raise ValueError("copying all four is the ordinary run; remove that set")
+        return [each for each in PARTIAL_TRANSFERS if set(each.split("+")) in sets]
+
+    @field_validator("freeze")
+    @classmethod
+    def components(cls, given: list[str]) -> list[str]:
+        return list(COMPONENTS) if given == ["all"] else check_components(given)
+
+
+def check_components(names: list[str]) -> list[str]:
+    for name in sorted(set(names) - set(COMPONENTS)):
+        raise ValueError(f"{name!r} is no component; {suggest(name, COMPONENTS)}")
+    return [name for name in COMPONENTS if name in names]
+
+
+class TranslationSetting(Settings):
+    """One vocabulary, its corpora and its runs."""
+
+    data: str
+    """The name of a data set of kind `parallel`."""
+    reverse: bool = False
+    """Translate from the data set's second language into its first."""
+    pairs: Selection = Selection()
+    """Which pairs are used."""
+    text: TextProcessing = TextProcessing()
+    """What happens to text before it is cut into subwords."""
+    vocabulary: Subwords = Subwords()
+    """The subword model."""
+    corpora: dict[Name, Corpus] = {}
+    """The corpora to pre-train on, by name."""
+    objectives: Annotated[list[Objective], Field(min_length=1), BeforeValidator(as_list)] = ["mass"]
+    """Each corpus is pre-trained with each of these. The main tables show the first. A corpus of
+    pairs has only its own, `translation`."""
+    model: TransformerShape = TransformerShape()
+    """The Transformer."""
+    engine: Engine = "torch"
+    """What trains and translates: lorelab's own model, or fairseq, which needs conda."""
+    pretraining: CorpusTraining = CorpusTraining()
+    """Training on a corpus."""
+    finetuning: PairTraining = PairTraining()
+    """Training a pre-trained model on the pairs."""
+    scratch: PairTraining = PairTraining()
+    """Keys that differ from `finetuning` when training from scratch."""
+    decoding: Decoding = Decoding()
+    """Beam search."""
+    scoring: Scoring = Scoring()
+    """BLEU and chrF."""
+    seeds: Count = 3
+    """Runs on the pairs for each recipe."""
+    pretraining_seeds: Count = 1
+    """Pre-training runs for each corpus and objective. Each is fine-tuned with every seed."""
+    ablations: Ablations = Ablations()
+    """Runs that copy only some of a pre-trained model, or freeze a part of it."""
+    comet: str | None = None
+    """A COMET model's Hugging Face name or folder, to score the main table's runs. Needs conda."""
+
+    @model_validator(mode="after")
+    def references(self) -> Self:
+        real = [name for name, corpus in self.corpora.items() if corpus.text or corpus.side]
+        for name, corpus in self.corpora.items():
+            if name in ("none", "scratch", "copy"):
+                raise KeyProblem(f"corpora.{name}", "the tables use this name; choose another")
+            self.check_pretraining(corpus, f"corpora.{name}")
+            for key in ("shuffle", "lengths"):
+                if (other := getattr(corpus, key)) and other not in real:
+                    raise KeyProblem(
+                        f"corpora.{name}.{key}",
+                        f"this setting has no corpus of real text called {other!r}; "
+                        + suggest(other, real),
+                    )
+        for name in sorted(set(self.ablations.corpora) - set(self.corpora)):
+            problem = f"this setting has no corpus called {name!r}; {suggest(name, self.corpora)}"
+            raise KeyProblem("ablations.corpora", problem)
+        if (self.ablations.transfer or self.ablations.freeze) and not self.corpora:
+            raise KeyProblem("ablations", "they need a pre-trained model; add `corpora`")
+        return self
+
+    def check_pretraining(self, corpus: Corpus, key: str) -> None:
+        has_pairs, training = (
+            bool(corpus.splice),
+            self.pretraining.overridden_by(corpus.pretraining),
+        )
+        if corpus.language:
+            fields = language_fields(corpus.language, corpus.options, self.vocabulary.size, key)
+            has_pairs = fields["parallel"]
+        if has_pairs and training.short_first:
+            remedy = "give this corpus `pretraining: {short_first: []}`"
+            raise KeyProblem(key, f"`short_first` cannot cut pairs; {remedy}")
+        owner = f"{key}." * ("short_first" in corpus.pretraining.model_fields_set)
+        check_short_first(training.short_first, training.updates, f"{owner}pretraining.short_first")
+
+    @model_validator(mode="after")
+    def engine_has_optimiser(self) -> Self:
+        phases = {key: getattr(self, key) for key in ("pretraining", "finetuning", "scratch")}
+        for (name, corpus), key in product(self.corpora.items(), ("pretraining", "finetuning")):
+            phases[f"corpora.{name}.{key}"] = getattr(corpus, key)
+        for key, phase in phases.items():
+            if self.engine == "fairseq" and phase.optimiser != "adam":
+                raise KeyProblem(f"{key}.optimiser", "fairseq has only adam; remove this key")
+        return self
+
+    def data_used(self) -> Iterator[tuple[str, str, list[str]]]:
+        """Yield each key that names a data set, that name, and the kinds that would do."""
+        yield "data", self.data, ["parallel"]
+        for name, corpus in self.corpora.items():
+            if corpus.text:
+                yield f"corpora.{name}.text", corpus.text, ["text"]
+
+    def models_used(self) -> Iterator[tuple[str, str, str]]:
+        """Yield each key that names an outside model, that name, and a file that it must have."""
+        if self.comet:
+            yield "comet", self.comet, "hparams.yaml"

@@ -1,0 +1,217 @@
+"""Expanding one setting of the translation study into its steps."""
+
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal
+
+from lorelab.artificial.step import language_fields
+from lorelab.data.sources import DOWNLOADS, Sources, checksum
+from lorelab.pipeline.step import Step
+from lorelab.translation import steps
+from lorelab.translation.config import Objective, PairTraining, TranslationSetting
+
+CORPUS_SENTENCES = 1_000_000
+
+
+class TranslationGrid:
+    """A setting's steps, in the groups that the tables show."""
+
+    def __init__(
+        self, name: str, setting: TranslationSetting, root: Path, sources: Sources
+    ) -> None:
+        self.name, self.setting, self.root = name, setting, root
+        self.folder = folder = root / "translation" / name
+        self.data = data = steps.SelectPairs(
+            folder=folder / "data",
+            source=sources[setting.data],
+            reverse=setting.reverse,
+            selection=setting.pairs,
+        )
+        self.vocabulary = vocabulary = steps.Vocabulary(
+            folder=folder / "vocabulary", data=data, text=setting.text, subwords=setting.vocabulary
+        )
+        self.copy = steps.CopySource(
+            folder=folder / "copy",
+            setting=name,
+            recipe="copy",
+            data=data,
+            text=setting.text,
+            scoring=setting.scoring,
+        )
+        self.corpora = expand_corpora(setting, vocabulary, folder / "corpora", sources)
+        self.statistics = [
+            steps.CorpusStatistics(
+                folder=each.folder / "statistics", corpus=each, vocabulary=vocabulary
+            )
+            for each in map(self.corpora.__getitem__, setting.corpora)
+        ]
+        self.pretrained: list[steps.Pretrain] = []
+        self.scratch = self.runs("scratch", steps.SCRATCH, setting.scratch)
+        self.whole: list[steps.Evaluate] = []
+        """The runs that take all of a pre-trained model of the first pre-training seed."""
+        self.other_seeds: list[steps.Evaluate] = []
+        main, *others = dict.fromkeys(setting.objectives)
+        first = [run for corpus in setting.corpora for run in self.add_recipe(corpus, main)]
+        for objective, corpus in product(others, setting.corpora):
+            if not self.corpora[corpus].has_pairs:
+                self.add_recipe(corpus, objective)
+        self.main: list[steps.Scored] = [self.copy, *self.scratch, *first]
+        self.add_ablations(first)
+        self.comet = [
+            steps.Comet(folder=run.folder / "comet", root=root, scored=run, data=data, model=model)
+            for model in ([sources.shared(comet_download(setting.comet))] if setting.comet else [])
+            for run in self.main
+        ]
+
+    @property
+    def evaluated(self) -> list[steps.Evaluate]:
+        return [*self.scratch, *self.whole, *self.other_seeds, *self.partial, *self.frozen]
+
+    @property
+    def all_steps(self) -> list[Step]:
+        """Each stands after those that it builds on."""
+        prepared = [self.data, self.copy, self.vocabulary, *self.corpora.values(), *self.statistics]
+        trained = [run.trained for run in self.evaluated]
+        return [*prepared, *self.pretrained, *trained, *self.evaluated, *self.comet]
+
+    def add_recipe(self, name: str, objective: Objective) -> list[steps.Evaluate]:
+        """Add a corpus's pre-training and its runs. Return those of the first pre-training seed."""
+        corpus, entry = self.corpora[name], self.setting.corpora[name]
+        own: Objective | Literal["translation"] = "translation" if corpus.has_pairs else objective
+        recipe = f"{name}.{own}"
+        starts = [
+            steps.Pretrain(
+                folder=self.folder / "pretrained" / recipe / f"seed{seed}",
+                corpus=corpus,
+                objective=own,
+                training=self.setting.pretraining.overridden_by(entry.pretraining),
+                **self.training_fields(recipe, seed),
+            )
+            for seed in range(1, self.setting.pretraining_seeds + 1)
+        ]
+        self.pretrained += starts
+        self.whole += (runs := self.runs(recipe, starts[0], entry.finetuning))
+        for start in starts[1:]:
+            self.other_seeds += self.runs(f"{recipe}.pre{start.seed}", start, entry.finetuning)
+        return runs
+
+    def training_fields(self, recipe: str, seed: int) -> dict[str, Any]:
+        return {
+            "root": self.root,
+            "setting": self.name,
+            "recipe": recipe,
+            "vocabulary": self.vocabulary,
+            "shape": self.setting.model,
+            "engine": self.setting.engine,
+            "seed": seed,
+        }
+
+    def add_ablations(self, whole: list[steps.Evaluate]) -> None:
+        ablations = self.setting.ablations
+        chosen = ablations.corpora or self.setting.corpora
+        self.ablated = [run for run in whole if run.trained.start.corpus_name in chosen]
+        self.partial = [
+            self.variant(run, f"only-{parts}", transferred=tuple(parts.split("+")))
+            for parts in ablations.transfer
+            for run in self.ablated
+        ]
+        self.frozen = [
+            self.variant(run, f"frozen-{part}", frozen=(part,))
+            for part in ablations.freeze
+            for run in self.ablated
+        ]
+
+    def variant(self, run: steps.Evaluate, suffix: str, **changes: Any) -> steps.Evaluate:
+        recipe = f"{run.recipe}.{suffix}"
+        folder = self.run_folder(recipe, run.trained.seed) / "training"
+        return self.evaluation(replace(run.trained, folder=folder, recipe=recipe, **changes))
+
+    def runs(self, recipe: str, start: steps.Start, changes: PairTraining) -> list[steps.Evaluate]:
+        setting = self.setting
+        return [
+            self.evaluation(
+                steps.Train(
+                    folder=self.run_folder(recipe, seed) / "training",
+                    start=start,
+                    training=setting.finetuning.overridden_by(changes),
+                    **self.training_fields(recipe, seed),
+                )
+            )
+            for seed in range(1, setting.seeds + 1)
+        ]
+
+    def run_folder(self, recipe: str, seed: int) -> Path:
+        return self.folder / "runs" / recipe / f"seed{seed}"
+
+    def evaluation(self, trained: steps.Train) -> steps.Evaluate:
+        return steps.Evaluate(
+            folder=self.run_folder(trained.recipe, trained.seed),
+            root=self.root,
+            setting=self.name,
+            recipe=trained.recipe,
+            data=self.data,
+            text=self.setting.text,
+            scoring=self.setting.scoring,
+            vocabulary=self.vocabulary,
+            trained=trained,
+            decoding=self.setting.decoding,
+        )
+
+
+def comet_download(name: str) -> steps.DownloadComet:
+    """Plan a COMET model's download. A folder of the user's is fetched too, since it lacks its
+    encoder's tokenizer."""
+    content = checksum(Path(name)) if Path(name).is_dir() else None
+    place = f"comet-{content[:8]}" if content else name.replace("/", "--")
+    return steps.DownloadComet(folder=DOWNLOADS / place, name=name, content=content)
+
+
+def expand_corpora(
+    setting: TranslationSetting, vocabulary: steps.Vocabulary, folder: Path, sources: Sources
+) -> dict[str, steps.Corpus]:
+    """Make the corpora's steps: real text first, since the other corpora are made from it."""
+    corpora: dict[str, steps.Corpus] = {}
+
+    def common(name: str) -> dict[str, Any]:
+        return {"folder": folder / name, "name": name, "vocabulary": vocabulary}
+
+    for name, corpus in setting.corpora.items():
+        if corpus.text:
+            corpora[name] = steps.TextCorpus(
+                **common(name),
+                data=vocabulary.data,
+                source=sources[corpus.text],
+                side=corpus.like,
+                sentences=corpus.sentences or CORPUS_SENTENCES,
+            )
+        elif corpus.side:
+            corpora[name] = steps.SideCorpus(**common(name), side=corpus.side)
+    first_text = next(
+        (made for made in corpora.values() if isinstance(made, steps.TextCorpus)), None
+    )
+    for name, corpus in setting.corpora.items():
+        if corpus.shuffle:
+            corpora[name] = steps.ShuffledCorpus(
+                **common(name),
+                original=corpora[corpus.shuffle],
+                seed=corpus.seed,
+            )
+        elif corpus.splice:
+            corpora[name] = steps.SplicedCorpus(
+                **common(name),
+                jump=corpus.splice,
+                copies=corpus.copies,
+                sentences=corpus.sentences or CORPUS_SENTENCES,
+                seed=corpus.seed,
+            )
+        elif corpus.language:
+            lengths = corpora[corpus.lengths] if corpus.lengths else first_text
+            corpora[name] = steps.ArtificialCorpus(
+                **common(name),
+                lengths=lengths,
+                sentences=corpus.sentences or (None if lengths else CORPUS_SENTENCES),
+                seed=corpus.seed,
+                **language_fields(corpus.language, corpus.options, setting.vocabulary.size),
+            )
+    return corpora

@@ -1,0 +1,58 @@
+"""The metrics of translations. Each entry of `TEXT_METRICS` is scored, tabled and tested."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pkgutil import resolve_name
+from typing import Any
+
+from lorelab.stats.scores import Metric
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextMetric(Metric):
+    """One of sacreBLEU's metrics. It has no public way to each sentence's counts, so this uses
+    the two methods that its own paired tests use."""
+
+    kind: str
+    """A class of `sacrebleu.metrics`."""
+    options: tuple[tuple[str, Any], ...] = ()
+    tokenises: bool = False
+    divisor: float = 1
+
+    def counts(
+        self, hypotheses: list[str], references: list[str], lowercase: bool, tokenize: str
+    ) -> tuple[list[list[int]], str]:
+        """Return each sentence's counts, and the signature."""
+        scorer = sacrebleu_scorer(self, lowercase, tokenize)
+        counts = scorer._extract_corpus_statistics(hypotheses, [references])
+        return counts, str(scorer.get_signature())
+
+    def from_totals(self, totals: Sequence[float]) -> float:
+        scorer = sacrebleu_scorer(self, False, "none")  # the counting is done
+        return scorer._compute_score_from_stats(totals).score / self.divisor
+
+
+@cache
+def sacrebleu_scorer(metric: TextMetric, lowercase: bool, tokenize: str) -> Any:
+    options = dict(metric.options) | ({"tokenize": tokenize} if metric.tokenises else {})
+    return resolve_name(f"sacrebleu.metrics:{metric.kind}")(lowercase=lowercase, **options)
+
+
+BLEU = TextMetric(
+    name="bleu", title="BLEU", style=".1f", kind="BLEU", tokenises=True, options=(("force", True),)
+)
+# The first chooses the best model. chrF is on the paper's scale.
+TEXT_METRICS = (
+    BLEU,
+    TextMetric(
+        name="chrf",
+        title="chrF",
+        scale=" (0 to 1)",
+        style=".3f",
+        fine_style=".3f",
+        kind="CHRF",
+        divisor=100,
+    ),
+)
+COMET = Metric(name="comet", title="COMET", style=".3f", fine_style=".3f")

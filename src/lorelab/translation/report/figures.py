@@ -1,0 +1,63 @@
+"""The figures of the translation study."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from lorelab.pipeline.pending import is_finished
+from lorelab.pipeline.records import facts_of
+from lorelab.pipeline.selecting import grouped_by
+from lorelab.pipeline.settings import format_count
+from lorelab.pipeline.step import Step
+from lorelab.reporting.cells import curve
+from lorelab.reporting.drawing import finish, panels, styles
+from lorelab.translation.steps import CorpusStatistics, Pretrain, Train
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FROM_SCRATCH = "scratch"
+S = TypeVar("S", bound=Step)
+
+
+def training_curves(runs: Sequence[Train]) -> Figure:
+    names = {run: run.start.corpus_name if run.copied else FROM_SCRATCH for run in runs}
+    groups = grouped_by(runs, lambda run: run.setting)
+    return learning_curves(groups, names, "valid_loss", "Validation loss (nats per piece)")
+
+
+def pretraining_curves(runs: Sequence[Pretrain]) -> Figure:
+    groups = grouped_by(runs, lambda run: f"{run.setting}, {run.objective}")
+    names = {run: run.corpus_name for run in runs}
+    return learning_curves(groups, names, "loss", "Training loss (nats per piece)")
+
+
+def learning_curves(
+    groups: Mapping[str, list[S]], names: Mapping[S, str], value: str, label: str
+) -> Figure:
+    """Draw a panel for each group, and a line for each run."""
+    figure, axes = panels(list(groups))
+    looks = styles([FROM_SCRATCH, *names.values()])
+    for panel, own in zip(axes, groups.values(), strict=True):
+        for run in filter(is_finished, own):
+            x, y = curve(run, value)
+            panel.plot(x, y, label=names[run], markevery=max(1, len(x) // 6), **looks[names[run]])
+        panel.locator_params("x", nbins=5, integer=True, steps=[1, 2, 2.5, 5, 10])
+        panel.xaxis.set_major_formatter(lambda update, _: format_count(int(update)))
+    return finish(figure, "Update", label)
+
+
+def ngram_ranks(runs: Sequence[CorpusStatistics]) -> Figure:
+    corpora = {step.corpus.name: step for step in runs}
+    figure, axes = panels([f"n = {n}" for n in range(1, 5)], columns=2)
+    looks = styles([FROM_SCRATCH, *corpora])
+    for place, (name, step) in enumerate(corpora.items()):
+        ngrams = facts_of(step)["ngrams"].values() if is_finished(step) else ()
+        for panel, points in zip(axes, ngrams, strict=False):
+            # Shuffling keeps the counts of single pieces, so markers must not fall on each other.
+            every = (0.2 * place / len(corpora), 0.2)
+            panel.loglog(
+                points["rank"], points["count"], label=name, markevery=every, **looks[name]
+            )
+    return finish(figure, "Rank", "Count")

@@ -1,0 +1,77 @@
+"""The tables and figures of the translation study: each one's name, function and runs."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from lorelab.pipeline.selecting import of_kind
+from lorelab.pipeline.step import Step
+from lorelab.reporting.cells import read_scores
+from lorelab.reporting.steps import ScoresFile, Summaries
+from lorelab.reporting.table import Table
+from lorelab.translation.config import COMPONENTS
+from lorelab.translation.grid import TranslationGrid
+from lorelab.translation.metrics import COMET, TEXT_METRICS
+from lorelab.translation.report import comparisons, descriptions, figures, tables
+from lorelab.translation.steps import Evaluate, Scored
+
+# The paper's short table of ablations, as what is copied and what is frozen.
+EXCERPT = [(("emb",), ()), (COMPONENTS[1:], ()), (COMPONENTS, ("enc",)), (COMPONENTS, ("dec",))]
+
+
+def declare_summaries(grids: list[TranslationGrid], add: Summaries) -> None:
+    main = [run for grid in grids for run in grid.main]
+    comet = [run for grid in grids for run in grid.comet]
+    scored: dict[Step, Scored] = {run: run for run in main}
+    scored.update({run: run.scored for run in comet})
+    trained = [run.trained for run in of_kind(main, Evaluate)]
+    pretrained = [run for grid in grids for run in grid.pretrained]
+    everything = [run for grid in grids for run in (grid.copy, *grid.evaluated, *grid.comet)]
+    if everything:
+        add.add(ScoresFile, "translation", everything, rows=read_scores)
+    for metric in TEXT_METRICS:
+        add.table(f"translation_{metric.name}", partial(tables.main_table, metric, scored), main)
+    add.table("translation_comet", partial(tables.main_table, COMET, scored), comet)
+    for grid in grids:
+        declare_for_setting(grid, add)
+    add.table("translation_settings", descriptions.settings_table, [], about=trained)
+    add.figure(
+        "translation_curves",
+        figures.training_curves,
+        trained,
+        "Training on the pairs: unsmoothed validation loss, a line per seed.",
+    )
+    add.figure(
+        "translation_pretraining_curves",
+        figures.pretraining_curves,
+        pretrained,
+        "Pre-training: loss with label smoothing. Corpora differ in entropy, so a lower curve "
+        "does not mean a better start.",
+    )
+
+
+def declare_for_setting(grid: TranslationGrid, add: Summaries) -> None:
+    def table(name: str, tabulate: Callable[[Any], Table], runs: Sequence[Step]) -> None:
+        add.table(f"translation_{name}_{grid.name}", tabulate, runs)
+
+    scratch, whole, ablated = grid.scratch, grid.whole, grid.ablated
+    variants, several = [*grid.partial, *grid.frozen], len(set(grid.setting.objectives)) > 1
+    excerpt = [run for run in variants if (run.trained.copied, run.trained.frozen) in EXCERPT]
+    comet = [run for run in grid.comet if run.scored is not grid.copy]
+    first_seeds = [run for run in of_kind(grid.main, Evaluate) if run.trained.seed == 1]
+    table("differences", comparisons.differences, whole and [*grid.evaluated, *comet])
+    table("objectives", tables.objectives_table, [*scratch, *whole] if several and whole else [])
+    table("ablations", tables.ablation_table, excerpt and [*scratch, *excerpt, *ablated])
+    table("transfer", tables.ablation_table, grid.partial and [*scratch, *grid.partial, *ablated])
+    table("freeze", tables.ablation_table, grid.frozen and [*ablated, *grid.frozen])
+    reseeded = grid.other_seeds and [*whole, *grid.other_seeds]
+    table("pretraining_seeds", tables.pretraining_seeds_table, reseeded)
+    table("examples", descriptions.examples_table, first_seeds)
+    table("corpora", partial(descriptions.corpora_table, grid.name), grid.statistics)
+    add.figure(
+        f"translation_ngrams_{grid.name}",
+        figures.ngram_ranks,
+        grid.statistics,
+        f"{grid.name}: count against rank of the n-grams of pieces, inside the sentences of each "
+        "pre-training corpus.",
+    )

@@ -1,0 +1,78 @@
+"""Translation settings that fit the data and the effort, for `lorelab init`. These are rules of
+thumb, not tuned for each case."""
+
+from typing import NamedTuple
+
+from lorelab.data.words import count_words
+from lorelab.pipeline.settings import Size, Values, format_count, rounded, within
+from lorelab.tokens.subwords import PIECES_PER_WORD, fitting_vocabulary_size
+
+
+class Effort(NamedTuple):
+    """Each number is the most; less data gets less."""
+
+    held_out_pairs: int
+    joint_pieces: int
+    batch_tokens: int
+    pair_updates: int
+    corpus_updates: int
+
+
+EFFORTS = {
+    "demo": Effort(200, 2000, 800, 200, 1000),
+    "laptop": Effort(500, 8000, 1000, 3000, 3000),
+    "cluster": Effort(1000, 8000, 4096, 50_000, 30_000),
+}
+SHAPE = "encoder_layers", "decoder_layers", "width", "feed_forward", "heads"
+TRANSFORMERS = {
+    "demo": (2, 1, 96, 288, 4),
+    "laptop": (3, 1, 192, 512, 4),
+    "cluster": (6, 2, 256, 1024, 4),
+}
+
+
+def setting(size: Size, sides: list[list[str]]) -> Values:
+    """Size the recipe of config/irish-best.yaml: long on spliced pairs, briefly on the real."""
+    effort = EFFORTS[size]
+    words = sum(count_words(line) for side in sides for line in side)
+    characters = len({character for side in sides for line in side for character in line})
+    epoch = words / 2 * PIECES_PER_WORD / effort.batch_tokens
+    first = within(epoch * (40 if size == "cluster" else 20), 100, effort.corpus_updates)
+    then = within(epoch * (5 if size == "cluster" else 2), 50, effort.pair_updates)
+    training: Values = {"optimiser": "muon", "batch_tokens": effort.batch_tokens, "accumulate": 1}
+    training |= {"schedule": "linear", "clip_norm": 1, "weight_decay": 0.1, "split": 0.03}
+    training |= {"dropout": 0, "attention_dropout": 0, "activation_dropout": 0}
+    # Dropout only slows a model that sees each pair a few times.
+    dropout = 0.3 if size == "cluster" else 0.2 if first + then > 8 * epoch else 0.05
+    scratch = {"dropout": max(0.05, round(dropout - 0.1, 2)), "split": 0.05}
+    sentences = within(first * effort.batch_tokens * len(sides[0]) * 2 / words, 1000, 5_000_000)
+    spliced = {"splice": 0.3, "copies": 0.05, "sentences": format_count(sentences)}
+    choosing = {"dropout": dropout, "patience": None, "average": 3}
+    return {
+        "vocabulary": {
+            "size": fitting_vocabulary_size(14 * words, characters, effort.joint_pieces)
+        },
+        "corpora": {"spliced": spliced},
+        "model": dict(zip(SHAPE, TRANSFORMERS[size], strict=True)) | {"norm": "pre"},
+        "pretraining": training | schedule(first, 5e-3),
+        "finetuning": validated_schedule(then, 2e-3) | choosing,
+        "scratch": validated_schedule(first + then, 8e-3) | scratch,
+    }
+
+
+def text_corpus(scratch: Values) -> Values:
+    """Size the phases for a corpus of text. Text teaches no translation, so most of the same total
+    of updates goes to the pairs."""
+    first = rounded(scratch["updates"] / 3)
+    return {
+        "pretraining": schedule(first, 5e-3),
+        "finetuning": scratch | validated_schedule(scratch["updates"] - first, 8e-3),
+    }
+
+
+def schedule(updates: int, rate: float) -> Values:
+    return {"updates": updates, "warmup": within(updates / 20, 5, 2000), "learning_rate": rate}
+
+
+def validated_schedule(updates: int, rate: float) -> Values:
+    return schedule(updates, rate) | {"validate_every": updates // 10}

@@ -1,0 +1,28 @@
+"""What import-linter cannot see."""
+
+import re
+from pkgutil import resolve_name
+
+from toy import ROOT
+
+from lorelab.experiment.config import load_config
+from lorelab.experiment.plan import Plan
+
+SHARED = ("reporting", "stats", "training", "tokens", "artificial", "data", "pipeline")
+A_STUDY = (
+    r"(?i)lorelab\.(translation|encoder)|\b(translation|encoder)_[a-z]|(translation|encoder) study"
+)
+
+
+def test_no_shared_package_names_a_study():
+    files = [path for package in SHARED for path in (ROOT / "src/lorelab" / package).rglob("*.*")]
+    texts = {path: path.read_text() for path in files if path.suffix in (".py", ".html", ".bib")}
+    assert len(texts) > 80
+    assert [path for path, text in texts.items() if re.search(A_STUDY, text)] == []
+
+
+def test_each_step_has_a_function_and_a_rule():
+    steps = Plan(load_config([ROOT / "tests/experiment/released.yaml"])).steps
+    assert all(callable(resolve_name(step.function)) for step in steps)
+    rules = "".join(path.read_text() for path in (ROOT / "workflow/rules").iterdir())
+    assert {step.stage for step in steps} <= set(re.findall(r"use rule \w+ as (\w+)", rules))
