@@ -6,6 +6,7 @@ encoder:
   sw:
     words: [60k, 960k]
     models: [medium: {layers: 2, width: 128, feed_forward: 512, heads: 4}]
+    pretraining: {updates: 3000}
     artificial_first:
       nested: {language: nesting, updates: 600}
     baselines: []

@@ -38,14 +38,14 @@ encoder:
   sw:
     text: [mafand-sw, news-sw]
     sampling: {held_out_words: 20k}
-    words: [60k, 240k, 960k]
+    words: [150k, 380k, 960k]
     vocabulary: {size: 4000}
     models:
-      - tiny: {layers: 1, width: 64, feed_forward: 256, heads: 2}
+      - tiny: {layers: 2, width: 64, feed_forward: 256, heads: 2}
       - small: {layers: 2, width: 96, feed_forward: 384, heads: 3}
       - medium: {layers: 2, width: 128, feed_forward: 512, heads: 4}
     pretraining:
-      updates: 3000
+      updates: 4000
       batch_size: 36
       length: 64
       learning_rate: 2e-3

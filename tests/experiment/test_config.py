@@ -42,6 +42,17 @@ def language(**changes):
         (setting(model=3), "translation.toy.model: '3' is not accepted; write keys"),
         (setting(corpora={"x": {"shuffle": "y"}}), "translation.toy.corpora.x.shuffle: this"),
         (setting(corpora={"a/b": {"side": "source"}}), "corpora.a/b: 'a/b' becomes a folder name"),
+        (
+            setting(pretraining={"short_first": [{"length": 4, "updates": 10}]}),
+            "toy.pretraining.short_first: it leaves no update",
+        ),
+        (
+            setting(
+                corpora={"x": {"splice": 0.3}},
+                pretraining={"short_first": [{"length": 4, "updates": 2}]},
+            ),
+            "corpora.x: `short_first` cannot cut pairs",
+        ),
         ({"data": {"news": {"train": "absent.txt"}}}, "data.news.train: absent.txt does not exist"),
         ({"data": {"news": {"kind": "txt"}}}, "data.news.kind: set it to parallel, text"),
         ({"data": {"more": {"kind": "text"}}}, "data.more.train: this key is required"),

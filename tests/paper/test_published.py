@@ -46,7 +46,7 @@ ERRATA = {"39.91", "38.93", "68.10", "78.00"}
 # These need the text or each test item's score, which the papers do not give.
 NEED_DATA = (
     *("translation_examples", "translation_corpora", "translation_differences"),
-    *("encoder_data", "encoder_differences"),
+    *("encoder_data", "encoder_differences", "translation_claims", "encoder_claims"),
 )
 
 

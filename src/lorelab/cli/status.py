@@ -70,9 +70,12 @@ def standing_of(step: Step, queue: list[QueuedJob]) -> Standing:
 
 def progress_of(step: Step) -> str:
     try:
-        entry = read_json_lines(step.folder / "log.jsonl")[-1]
+        entries = read_json_lines(step.folder / "log.jsonl")
+        entry = entries[-1]
     except (OSError, ValueError, IndexError):
         return ""
     update, updates = entry["update"], entry["updates"]
     left = round(entry["seconds"] / update * (updates - update) / 60)
-    return f"update {update:,} of {updates:,}, up to {left // 60} h {left % 60:02d} min left"
+    text = f"update {update:,} of {updates:,}, up to {left // 60} h {left % 60:02d} min left"
+    checks = [each["on_plateau"] for each in entries if "on_plateau" in each]
+    return text + "; still on the plateau, see its job.log" * (checks[-2:] == [True, True])

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar, dataclass_transform
@@ -19,14 +19,12 @@ ARRAY_FILES = ("array.json", "ids.bin", "offsets.npy")
 D = TypeVar("D")
 
 
-def label() -> Any:
+def label(default: Any = MISSING) -> Any:
     """Declare a field that names or places a step, and is no part of its fingerprint."""
-    return field(compare=False)
+    return field(default=default, compare=False)
 
 
-@dataclass_transform(
-    frozen_default=True, kw_only_default=True, eq_default=False, field_specifiers=(label,)
-)
+@dataclass_transform(frozen_default=True, kw_only_default=True, eq_default=False)
 class StepType(type):
     """Makes each kind of step a frozen dataclass whose instances compare by identity."""
 

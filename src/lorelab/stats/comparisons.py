@@ -54,10 +54,7 @@ def compare(pairs: list[tuple[System, System]], metric: Metric) -> list[Comparis
     runs = [run for pair in pairs for each in pair for done in each.finished for run in done]
     if not runs:
         return [Comparison(*pair, None) for pair in pairs]
-    scores = {
-        run: resampled_scores(read_item_counts(run, metric.name), metric.from_totals)
-        for run in dict.fromkeys(runs)
-    }
+    scores = {run: resampled_run(run, metric) for run in dict.fromkeys(runs)}
     rows = {
         system: np.array([np.mean([scores[r] for r in done], axis=0) for done in system.finished])
         for system in dict.fromkeys(system for pair in pairs for system in pair)
@@ -73,3 +70,7 @@ def compare(pairs: list[tuple[System, System]], metric: Metric) -> list[Comparis
         Comparison(a, b, each and Outcome(metric, observed[a], observed[b], each, p))
         for (a, b), each, p in zip(pairs, found, corrected, strict=True)
     ]
+
+
+def resampled_run(run: Step, metric: Metric) -> np.ndarray:
+    return resampled_scores(read_item_counts(run, metric.name), metric.from_totals)

@@ -39,11 +39,19 @@ class Pairs:
 
 class PairUpdates:
     def __init__(
-        self, pairs: Pairs, pieces: list[str], training: Seq2SeqTraining, seed: int
+        self,
+        pairs: Pairs,
+        pieces: list[str],
+        training: Seq2SeqTraining,
+        seed: int,
+        share: float = 1,
     ) -> None:
+        """A `share` of the pairs is the same for every seed, and lies inside the larger ones."""
+        order = np.random.default_rng(0).permutation(len(pairs.lengths))
+        self.chosen = np.sort(order[: max(1, round(share * len(order)))])
         self.pairs, self.split, self.seed = pairs, Splitter(pieces, training.split), seed
         budget, accumulate = training.batch_tokens, training.accumulate
-        self.order = TokenBudgetOrder(pairs.lengths, budget, accumulate, seed)
+        self.order = TokenBudgetOrder(pairs.lengths[self.chosen], budget, accumulate, seed)
 
     def __call__(self, update: int) -> list[Batch]:
         rng = np.random.default_rng([self.seed, update, 1])
@@ -51,7 +59,9 @@ class PairUpdates:
 
     def examples(self, indices: np.ndarray, rng: np.random.Generator) -> Examples:
         sides = self.pairs.source, self.pairs.target
-        return objectives.translation(*(self.split(s.padded(indices, PAD), rng) for s in sides))
+        return objectives.translation(
+            *(self.split(s.padded(self.chosen[indices], PAD), rng) for s in sides)
+        )
 
 
 class CorpusUpdates:

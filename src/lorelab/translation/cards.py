@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lorelab.pipeline.records import facts_of
 from lorelab.reporting.model_card import write_card
-from lorelab.translation.steps import Evaluate
+from lorelab.translation.steps import Evaluate, pairs_trained_on
 
 COMMAND = """
 ```sh
@@ -75,7 +75,7 @@ def title(step: Evaluate) -> str:
 
 
 def about(step: Evaluate) -> str:
-    origin, pairs = step.trained.start.origin, facts_of(step.vocabulary)["training_pairs"]
+    origin, pairs = step.trained.start.origin, pairs_trained_on(step.trained)
     return (
         f"A Transformer of {facts_of(step.trained)['parameters']:,} parameters, trained on "
         f"{pairs:,} sentence pairs {origin}, with seed {step.trained.seed}. Give it one sentence "

@@ -221,6 +221,15 @@ def check_components(names: list[str]) -> list[str]:
     return [name for name in COMPONENTS if name in names]
 
 
+class DataCurve(Settings):
+    """The runs share the vocabulary and the pre-trained models of all the pairs."""
+
+    shares: Annotated[list[Annotated[float, Field(gt=0, lt=1)]], BeforeValidator(as_list)] = []
+    """Shares of the training pairs, such as `[0.25, 0.5]`. Smaller ones lie inside larger ones."""
+    seeds: Count = 1
+    """Runs for each share and each recipe of the main table."""
+
+
 class TranslationSetting(Settings):
     """One vocabulary, its corpora and its runs."""
 
@@ -249,6 +258,9 @@ class TranslationSetting(Settings):
     """Training a pre-trained model on the pairs."""
     scratch: PairTraining = PairTraining()
     """Keys that differ from `finetuning` when training from scratch."""
+    equal_compute: PairTraining | None = None
+    """Adds runs from scratch with the FLOPs of `pretraining` and `finetuning` together. Give `{}`,
+    or keys that differ from `scratch`."""
     decoding: Decoding = Decoding()
     """Beam search."""
     scoring: Scoring = Scoring()
@@ -259,6 +271,8 @@ class TranslationSetting(Settings):
     """Pre-training runs for each corpus and objective. Each is fine-tuned with every seed."""
     ablations: Ablations = Ablations()
     """Runs that copy only some of a pre-trained model, or freeze a part of it."""
+    data_curve: DataCurve = DataCurve()
+    """Runs on a part of the pairs, which show what more of them would bring."""
     comet: str | None = None
     """A COMET model's Hugging Face name or folder, to score the main table's runs. Needs conda."""
 
@@ -281,6 +295,8 @@ class TranslationSetting(Settings):
             raise KeyProblem("ablations.corpora", problem)
         if (self.ablations.transfer or self.ablations.freeze) and not self.corpora:
             raise KeyProblem("ablations", "they need a pre-trained model; add `corpora`")
+        if self.equal_compute and not self.corpora:
+            raise KeyProblem("equal_compute", "there is no pre-training to equal; add `corpora`")
         return self
 
     def check_pretraining(self, corpus: Corpus, key: str) -> None:
@@ -300,6 +316,7 @@ class TranslationSetting(Settings):
     @model_validator(mode="after")
     def engine_has_optimiser(self) -> Self:
         phases = {key: getattr(self, key) for key in ("pretraining", "finetuning", "scratch")}
+        phases |= {"equal_compute": self.equal_compute} if self.equal_compute else {}
         for (name, corpus), key in product(self.corpora.items(), ("pretraining", "finetuning")):
             phases[f"corpora.{name}.{key}"] = getattr(corpus, key)
         for key, phase in phases.items():

@@ -4,7 +4,7 @@ import shutil
 from functools import partial
 from pathlib import Path
 
-from lorelab.pipeline.records import Facts
+from lorelab.pipeline.records import Facts, facts_of
 from lorelab.tokens.subwords import MODEL_FILE, load_subwords, pieces
 from lorelab.training.weights import load_weights
 from lorelab.translation.cards import write_ctranslate2_card, write_transformers_card
@@ -33,6 +33,8 @@ def evaluate(step: Evaluate) -> Facts:
     export_ctranslate2(model, pieces(subwords), positions, folder)
     write_text_handling(step, folder)
     translator, factors = Translator(folder), step.trained.factors()
+    if step.trained.share < 1:
+        factors["train_pairs"] = facts_of(step.trained)["training_pairs"]
     if step.tool:
         export_fairseq(model.state_dict(), model.shape, pieces(subwords), step.folder / "fairseq")
         with in_fairseq(step, model, step.trained.training, step.trained.seed) as fairseq:

@@ -10,6 +10,7 @@ from lorelab.data.sources import DOWNLOADS, Sources, checksum
 from lorelab.pipeline.step import Step
 from lorelab.translation import steps
 from lorelab.translation.config import Objective, PairTraining, TranslationSetting
+from lorelab.translation.workload import predicted_share, translation_flops
 
 CORPUS_SENTENCES = 1_000_000
 
@@ -56,7 +57,15 @@ class TranslationGrid:
         for objective, corpus in product(others, setting.corpora):
             if not self.corpora[corpus].has_pairs:
                 self.add_recipe(corpus, objective)
-        self.main: list[steps.Scored] = [self.copy, *self.scratch, *first]
+        self.equal_compute = self.add_equal_compute(main)
+        self.main: list[steps.Scored] = [self.copy, *self.scratch, *self.equal_compute, *first]
+        self.data_curve = [
+            self.variant(run, f"pairs-{100 * share:g}pc", share=share, seed=seed)
+            for share in sorted(set(setting.data_curve.shares))
+            for run in (*self.scratch, *first)
+            if run.trained.seed == 1
+            for seed in range(1, setting.data_curve.seeds + 1)
+        ]
         self.add_ablations(first)
         self.comet = [
             steps.Comet(folder=run.folder / "comet", root=root, scored=run, data=data, model=model)
@@ -66,14 +75,16 @@ class TranslationGrid:
 
     @property
     def evaluated(self) -> list[steps.Evaluate]:
-        return [*self.scratch, *self.whole, *self.other_seeds, *self.partial, *self.frozen]
+        """The runs on all the pairs."""
+        pretrained = [*self.whole, *self.other_seeds, *self.partial, *self.frozen]
+        return [*self.scratch, *self.equal_compute, *pretrained]
 
     @property
     def all_steps(self) -> list[Step]:
         """Each stands after those that it builds on."""
         prepared = [self.data, self.copy, self.vocabulary, *self.corpora.values(), *self.statistics]
-        trained = [run.trained for run in self.evaluated]
-        return [*prepared, *self.pretrained, *trained, *self.evaluated, *self.comet]
+        runs = [*self.evaluated, *self.data_curve]
+        return [*prepared, *self.pretrained, *(run.trained for run in runs), *runs, *self.comet]
 
     def add_recipe(self, name: str, objective: Objective) -> list[steps.Evaluate]:
         """Add a corpus's pre-training and its runs. Return those of the first pre-training seed."""
@@ -95,6 +106,22 @@ class TranslationGrid:
         for start in starts[1:]:
             self.other_seeds += self.runs(f"{recipe}.pre{start.seed}", start, entry.finetuning)
         return runs
+
+    def add_equal_compute(self, objective: Objective) -> list[steps.Evaluate]:
+        """Make the runs from scratch that take the FLOPs of pre-training and fine-tuning."""
+        setting, size = self.setting, self.setting.vocabulary.size
+        if not setting.equal_compute:
+            return []
+        flops = [translation_flops(setting.model, size, p) for p in (predicted_share(objective), 1)]
+        tokens = (
+            setting.pretraining.most_tokens * flops[0] / flops[1] + setting.finetuning.most_tokens
+        )
+        training = self.scratch[0].trained.training.overridden_by(setting.equal_compute)
+        if "updates" not in setting.equal_compute.model_fields_set:
+            updates = round(tokens / (training.accumulate * training.batch_tokens))
+            training = training.model_copy(update={"updates": updates})
+        changes = {"training": training, "control": "equal compute"}
+        return [self.variant(run, "equal-compute", **changes) for run in self.scratch]
 
     def training_fields(self, recipe: str, seed: int) -> dict[str, Any]:
         return {
@@ -124,7 +151,7 @@ class TranslationGrid:
 
     def variant(self, run: steps.Evaluate, suffix: str, **changes: Any) -> steps.Evaluate:
         recipe = f"{run.recipe}.{suffix}"
-        folder = self.run_folder(recipe, run.trained.seed) / "training"
+        folder = self.run_folder(recipe, changes.get("seed", run.trained.seed)) / "training"
         return self.evaluation(replace(run.trained, folder=folder, recipe=recipe, **changes))
 
     def runs(self, recipe: str, start: steps.Start, changes: PairTraining) -> list[steps.Evaluate]:

@@ -6,7 +6,8 @@ from typing import Any, ClassVar, Literal
 from lorelab.artificial.step import FromLanguage
 from lorelab.data.datasets import SPLITS, ParallelData, TextData
 from lorelab.pipeline import step
-from lorelab.pipeline.records import known_fact
+from lorelab.pipeline.records import facts_of, known_fact
+from lorelab.pipeline.step import label
 from lorelab.pipeline.workload import ALL_GPUS, BASE_MINUTES, Needs, Workload, scoring_needs
 from lorelab.translation import config, workload
 
@@ -72,6 +73,11 @@ class Corpus(step.Step):
         """Whether its sequences are sources and targets in turn."""
         return False
 
+    @property
+    def name_in_paper(self) -> str:
+        """The paper's corpus that it is like, if any."""
+        return ""
+
     def disk_bytes(self) -> int:
         return (2 * workload.PIECES_PER_SENTENCE + 8) * (
             known_fact(self, "sentences") or workload.SENTENCES
@@ -85,6 +91,10 @@ class TextCorpus(Corpus):
     side: str
     sentences: int
 
+    @property
+    def name_in_paper(self) -> str:
+        return "english" if self.side == "source" else "german"
+
 
 class SideCorpus(Corpus):
     function = "lorelab.translation.corpora:build_side_corpus"
@@ -93,6 +103,7 @@ class SideCorpus(Corpus):
 
 class ShuffledCorpus(Corpus):
     function = "lorelab.translation.corpora:build_shuffled_corpus"
+    name_in_paper = "english_shuf"
     original: Corpus
     seed: int
 
@@ -116,6 +127,10 @@ class ArtificialCorpus(Corpus, FromLanguage):
     @property
     def has_pairs(self) -> bool:
         return self.parallel
+
+    @property
+    def name_in_paper(self) -> str:
+        return self.language
 
 
 class CorpusStatistics(step.Step):
@@ -166,8 +181,7 @@ class Pretrain(Training):
         return 1 if self.tool else ALL_GPUS
 
     def workload(self) -> Workload:
-        predicted = 0.5 if self.objective.startswith("mass") else 1
-        tokens = self.training.most_tokens
+        tokens, predicted = self.training.most_tokens, workload.predicted_share(self.objective)
         return workload.transformer_workload(self.shape, self.vocabulary.size, tokens, predicted)
 
     def cites(self) -> set[str]:
@@ -193,6 +207,10 @@ class Train(Training):
     training: config.PairTraining
     transferred: tuple[str, ...] = config.COMPONENTS
     frozen: tuple[str, ...] = ()
+    share: float = 1.0
+    """Of the training pairs."""
+    control: str = label("")
+    """What sets it apart, if it is a further run from scratch."""
 
     @property
     def copied(self) -> tuple[str, ...]:
@@ -248,7 +266,8 @@ class Evaluate(Scored, step.ExternalStep):
     @property
     def labels(self) -> tuple[str, str]:
         start = self.trained.start
-        return ("none (scratch)", "–") if start is SCRATCH else (start.corpus_name, start.objective)
+        scratch = f"none ({self.trained.control or 'scratch'})"
+        return (scratch, "–") if start is SCRATCH else (start.corpus_name, start.objective)
 
     @property
     def tool(self) -> str | None:
@@ -302,3 +321,8 @@ class Comet(step.ExternalStep):
 
     def needs(self, gpus: int, cpus: int) -> Needs:
         return Needs(min(gpus, 1), cpus, COMET_MB, BASE_MINUTES if gpus else 8 * BASE_MINUTES)
+
+
+def pairs_trained_on(run: Train) -> int:
+    """The first release trained on all that fit the length limit, and did not record that."""
+    return facts_of(run).get("training_pairs") or facts_of(run.vocabulary)["training_pairs"]

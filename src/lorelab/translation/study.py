@@ -36,8 +36,14 @@ class TranslationStudy(Study):
 
     def findings(self) -> list[tuple[str, str]]:
         return [
-            (grid.name, on_family(against_scratch(trainings(grid.evaluated), BLEU), "pre-training"))
+            (
+                grid.name,
+                on_family(
+                    against_scratch(trainings(grid.evaluated), BLEU, control), "pre-training"
+                ),
+            )
             for grid in self.grids
+            for control in dict.fromkeys(run.trained.control for run in grid.evaluated)
         ]
 
     def methods(self) -> list[str]:

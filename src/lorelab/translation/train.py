@@ -71,9 +71,8 @@ def train_on_pairs(step: Train) -> Facts:
         Pairs(*(TokenArray.open(step.vocabulary.array(split, side)) for side in SIDES))
         for split in ("train", "valid")
     )
-    updates = PairUpdates(
-        train_pairs, pieces(load_subwords(step.vocabulary.folder)), training, step.seed
-    )
+    names = pieces(load_subwords(step.vocabulary.folder))
+    updates = PairUpdates(train_pairs, names, training, step.seed, step.share)
     valid_batches = valid_pairs.all_batches(training.batch_tokens)
     with engine_of(step, model) as fairseq:
         plan = TrainingPlan(
@@ -88,7 +87,7 @@ def train_on_pairs(step: Train) -> Facts:
             patience=training.patience,
             earliest_stop=training.earliest_stop,
         )
-        return train_and_save(step, model, plan, fairseq)
+        return train_and_save(step, model, plan, fairseq) | {"training_pairs": len(updates.chosen)}
 
 
 def engine_of(step: Pretrain | Train, model: Transformer) -> AbstractContextManager[Fairseq | None]:

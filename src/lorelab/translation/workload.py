@@ -31,3 +31,7 @@ def translation_flops(shape: TransformerShape, vocabulary: int, predicted: float
     """Count the FLOPs for each source piece, where `predicted` target pieces go with it."""
     source, target = translation_weights(shape, vocabulary)
     return 6 * (source + predicted * target)
+
+
+def predicted_share(objective: str) -> float:
+    return 0.5 if objective.startswith("mass") else 1

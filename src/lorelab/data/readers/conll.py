@@ -74,7 +74,7 @@ def read_word_rows(
 
 
 def _without_markers(rows: Iterator[Row], tally: Counter[str]) -> Iterator[Row]:
-    """Yield drop comments and markers, and the empty cells that end a row."""
+    """Drop comments and markers, and the empty cells that end a row."""
     between = True
     for line, raw in rows:
         cells = [cell.strip(" \r") for cell in raw]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lorelab.encoder.compute import bert_workload
 from lorelab.encoder.config import PRESETS, BertShape, BertTraining, Unigram
 from lorelab.encoder.optima import settled_losses
-from lorelab.encoder.report.paper import URBIZU
+from lorelab.encoder.report.paper import PAPER_TASKS, URBIZU
 from lorelab.encoder.steps import PretrainBert, TaskRun
 from lorelab.pipeline.pending import is_finished
 from lorelab.pipeline.records import facts_of
@@ -21,7 +21,7 @@ from lorelab.reporting.energy import Energy, device_use
 from lorelab.reporting.published import published_rows
 from lorelab.stats.scores import main_score
 
-PAPER_TASKS, PAPER_BASELINES = ("nerc", "topic", "sa", "qnli"), ("mbert", "flair")
+PAPER_BASELINES = ("mbert", "flair")
 # The paper's mBERT and Flair are for all four languages only in this table.
 BASELINE_TABLE = "13"
 

@@ -7,6 +7,7 @@ from lorelab.pipeline.selecting import of_kind
 from lorelab.pipeline.step import Step
 from lorelab.reporting.published import Paper
 
+PAPER_TASKS = ("nerc", "topic", "sa", "qnli")
 NAMES = {"language", "model", "task", "seed"}
 RECORDING = {"keep_weights", "checkpoints", "validate_every", "precision"}
 URBIZU = Paper("Urbizu et al. (2023)", "lorelab.encoder.report", frozenset(NAMES | RECORDING))

@@ -5,10 +5,13 @@ from typing import TypeVar
 
 from lorelab.encoder import steps
 from lorelab.encoder.grid import EncoderGrid
-from lorelab.encoder.report import comparisons, costs, descriptions, figures, tables
+from lorelab.encoder.report import claims, comparisons, costs, descriptions, figures, tables
 from lorelab.encoder.report.optima import optima_table
 from lorelab.pipeline.selecting import grouped_by, of_kind
+from lorelab.pipeline.settings import format_count
 from lorelab.pipeline.step import Step
+from lorelab.reporting.claims import declare_claims
+from lorelab.reporting.plateau import plateau_table
 from lorelab.reporting.steps import ScoresFile, Summaries
 
 S = TypeVar("S", bound=Step)
@@ -31,8 +34,15 @@ def declare_summaries(grids: list[EncoderGrid], add: Summaries) -> None:
     beside_baselines = [r for grid in grids if grid.setting.baselines for r in largest_runs(grid)]
     if scored := [*checkpoints, *every(steps.TaskRun)]:
         add.add(ScoresFile, "encoder", scored, rows=partial(costs.scores_and_costs, energy))
+    made = (claim for grid in grids for claim in claims.claims(grid))
+    declare_claims(add, "encoder_claims", claims.CAPTION, made)
     add.table("encoder_mlm", tables.mlm_table, last)
     add.table("encoder_mlm_accuracy", tables.mlm_accuracy_table, last)
+    labels: dict[Step, list[str]] = {
+        run: [run.language, format_count(run.words), run.model] for run in every(steps.PretrainBert)
+    }
+    headers, note = ["Language", "Words", "Model"], "The loss is that of masked pieces alone."
+    add.table("encoder_pretraining", partial(plateau_table, headers, labels, note), list(labels))
     final = (run for grid in grids for run in final_runs(grid))
     for task, runs in grouped_by(final, lambda run: run.task).items():
         add.table(f"encoder_task_{task}", tables.task_table, runs)

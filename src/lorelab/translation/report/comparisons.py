@@ -1,6 +1,7 @@
 """Each recipe against training from scratch."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 
 from lorelab.pipeline.selecting import grouped_by, of_kind
 from lorelab.pipeline.step import Step
@@ -27,10 +28,15 @@ def recipe_of(trained: Train) -> str:
     return start.recipe if isinstance(start, Pretrain) and start.seed > 1 else trained.recipe
 
 
-def against_scratch(runs: Mapping[Step, Train], metric: Metric) -> list[Comparison]:
-    systems = systems_of(runs)
-    scratch = systems.pop("scratch", None)
-    return compare([(system, scratch) for system in systems.values() if scratch], metric)
+def against_scratch(
+    runs: Mapping[Step, Train], metric: Metric, control: str = ""
+) -> list[Comparison]:
+    """Compare each pre-trained recipe with the ordinary run from scratch, or with a `control`."""
+    recipes = systems_of({run: t for run, t in runs.items() if t.copied})
+    scratch = systems_of(
+        {run: t for run, t in runs.items() if not t.copied and t.control == control}
+    )
+    return compare(list(product(recipes.values(), scratch.values())), metric)
 
 
 def trainings(runs: Iterable[Evaluate]) -> dict[Step, Train]:
@@ -43,7 +49,8 @@ def differences(steps: Sequence[Evaluate | Comet]) -> Table:
     rows = [
         difference_row(metric.title, each)
         for metric, own in [*((metric, runs) for metric in TEXT_METRICS), (COMET, comet)]
-        for each in against_scratch(own, metric)
+        for control in dict.fromkeys(trained.control for trained in own.values())
+        for each in against_scratch(own, metric, control)
     ]
     caption = f"{evaluated[0].setting}: each recipe against training from scratch, on the test set."
     return differences_table(caption, "Metric", rows)

@@ -45,6 +45,7 @@ def phases_of(runs: list[Train]) -> dict[str, Train | Pretrain]:
         if isinstance(run.start, Pretrain):
             ways.setdefault((run.start.training, run.training), []).append((run.start, run))
     phases: dict[str, Train | Pretrain] = {"scratch": runs[0]}
+    phases |= {run.control: run for run in runs if run.control}
     for way in ways.values():
         corpora = ", ".join(dict.fromkeys(start.corpus_name for start, _ in way))
         named = f" ({corpora})" * (len(ways) > 1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import TYPE_CHECKING, TypeVar
 
 from lorelab.pipeline.pending import is_finished
@@ -12,7 +13,9 @@ from lorelab.pipeline.settings import format_count
 from lorelab.pipeline.step import Step
 from lorelab.reporting.cells import curve
 from lorelab.reporting.drawing import finish, panels, styles
-from lorelab.translation.steps import CorpusStatistics, Pretrain, Train
+from lorelab.translation.metrics import TEXT_METRICS
+from lorelab.translation.report.tables import metric_cell
+from lorelab.translation.steps import CorpusStatistics, Evaluate, Pretrain, Train, pairs_trained_on
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,9 +25,31 @@ S = TypeVar("S", bound=Step)
 
 
 def training_curves(runs: Sequence[Train]) -> Figure:
-    names = {run: run.start.corpus_name if run.copied else FROM_SCRATCH for run in runs}
+    names = {run: line_of(run) for run in runs}
     groups = grouped_by(runs, lambda run: run.setting)
     return learning_curves(groups, names, "valid_loss", "Validation loss (nats per piece)")
+
+
+def line_of(run: Train) -> str:
+    return run.start.corpus_name if run.copied else run.control or FROM_SCRATCH
+
+
+def data_curve(runs: Sequence[Evaluate]) -> Figure:
+    """Draw each recipe's mean test score against its pairs, with a dot for each seed."""
+    figure, axes = panels([""] * len(TEXT_METRICS), columns=2)
+    looks = styles([line_of(run.trained) for run in runs])
+    for name, own in grouped_by(filter(is_finished, runs), lambda r: line_of(r.trained)).items():
+        sizes = sorted(grouped_by(own, lambda run: pairs_trained_on(run.trained)).items())
+        pairs = [size for size, _ in sizes]
+        for panel, metric in zip(axes, TEXT_METRICS, strict=True):
+            cells = [cell for _, seeds in sizes if (cell := metric_cell(seeds, "test", metric))]
+            panel.plot(pairs, [fmean(cell.values) for cell in cells], label=name, **looks[name])
+            for size, cell in zip(pairs, cells, strict=True):
+                panel.scatter([size] * len(cell.values), cell.values, 3, looks[name]["color"])
+            panel.set(xscale="log", ylabel=f"Test {metric.title}{metric.scale}")
+            panel.set_xticks(pairs, [f"{size:,}" for size in pairs])
+            panel.minorticks_off()
+    return finish(figure, "Training pairs")
 
 
 def pretraining_curves(runs: Sequence[Pretrain]) -> Figure:

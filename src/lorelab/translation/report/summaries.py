@@ -7,12 +7,14 @@ from typing import Any
 from lorelab.pipeline.selecting import of_kind
 from lorelab.pipeline.step import Step
 from lorelab.reporting.cells import read_scores
+from lorelab.reporting.claims import declare_claims
+from lorelab.reporting.plateau import plateau_table
 from lorelab.reporting.steps import ScoresFile, Summaries
 from lorelab.reporting.table import Table
 from lorelab.translation.config import COMPONENTS
 from lorelab.translation.grid import TranslationGrid
 from lorelab.translation.metrics import COMET, TEXT_METRICS
-from lorelab.translation.report import comparisons, descriptions, figures, tables
+from lorelab.translation.report import claims, comparisons, descriptions, figures, tables
 from lorelab.translation.steps import Evaluate, Scored
 
 # The paper's short table of ablations, as what is copied and what is frozen.
@@ -26,14 +28,23 @@ def declare_summaries(grids: list[TranslationGrid], add: Summaries) -> None:
     scored.update({run: run.scored for run in comet})
     trained = [run.trained for run in of_kind(main, Evaluate)]
     pretrained = [run for grid in grids for run in grid.pretrained]
-    everything = [run for grid in grids for run in (grid.copy, *grid.evaluated, *grid.comet)]
+    everything = [
+        run for grid in grids for run in (grid.copy, *grid.evaluated, *grid.data_curve, *grid.comet)
+    ]
     if everything:
         add.add(ScoresFile, "translation", everything, rows=read_scores)
+    declare_claims(add, "translation_claims", claims.CAPTION, claims.claims(grids))
     for metric in TEXT_METRICS:
         add.table(f"translation_{metric.name}", partial(tables.main_table, metric, scored), main)
     add.table("translation_comet", partial(tables.main_table, COMET, scored), comet)
     for grid in grids:
         declare_for_setting(grid, add)
+    labels: dict[Step, list[str]] = {
+        run: [run.setting, run.recipe + f", seed {run.seed}" * (run.seed > 1)] for run in pretrained
+    }
+    note = "On artificial text, MASS can learn nothing but to copy."
+    tabulate = partial(plateau_table, ["Setting", "Recipe"], labels, note)
+    add.table("translation_pretraining", tabulate, pretrained)
     add.table("translation_settings", descriptions.settings_table, [], about=trained)
     add.figure(
         "translation_curves",
@@ -66,6 +77,16 @@ def declare_for_setting(grid: TranslationGrid, add: Summaries) -> None:
     table("freeze", tables.ablation_table, grid.frozen and [*ablated, *grid.frozen])
     reseeded = grid.other_seeds and [*whole, *grid.other_seeds]
     table("pretraining_seeds", tables.pretraining_seeds_table, reseeded)
+    on_all_pairs = [run for run in of_kind(grid.main, Evaluate) if not run.trained.control]
+    by_pairs = grid.data_curve and [*grid.data_curve, *on_all_pairs]
+    table("data_curve", tables.data_curve_table, by_pairs)
+    add.figure(
+        f"translation_data_curve_{grid.name}",
+        figures.data_curve,
+        by_pairs,
+        f"{grid.name}: test scores by the number of training pairs. Lines are means, and dots are "
+        "seeds. The slope at the right end suggests what twice the pairs would bring.",
+    )
     table("examples", descriptions.examples_table, first_seeds)
     table("corpora", partial(descriptions.corpora_table, grid.name), grid.statistics)
     add.figure(

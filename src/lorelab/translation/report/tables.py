@@ -106,3 +106,16 @@ def describe(runs: Sequence[Evaluate], signed: list[str] | None = None) -> str:
     seeds = seeds_in_words(max(run.trained.seed for run in runs))
     signed = signatures(runs, BLEU.name) if signed is None else signed
     return f"{runs[0].setting}: {', '.join([seeds, *signed])}."
+
+
+def data_curve_table(runs: Sequence[Evaluate]) -> Table:
+    shares = sorted({run.trained.share for run in runs})
+    rows = [
+        Row([corpus], [bleu_cell([run for run in own if run.trained.share == s]) for s in shares])
+        for corpus, own in grouped_by(runs, lambda run: run.labels[0]).items()
+    ]
+    caption = (
+        "Test BLEU by the share of the training pairs. The vocabulary is learned from all of them, "
+        f"and so is any corpus that is made of them; {SPREAD} {describe(runs)}"
+    )
+    return Table(caption, ["Pre-training"], [f"{100 * share:g}%" for share in shares], rows)
