@@ -7,32 +7,38 @@ translation:
     # All 8,112 pairs, as in the paper. The report counts those that recur in the test set.
     pairs: {overlap: report}
     text: {lowercase: true}
-    vocabulary: {size: 2000, max_length: 128}
+    vocabulary: {size: 4000, max_length: 96}
     corpora:
       english: {text: news-en}
       english_shuf: {shuffle: english}
-      random: {language: random}
-      zipf: {language: zipf}
+      random: {language: random, sentences: 200k}
+      zipf: {language: zipf, sentences: 200k}
     model: {encoder_layers: 2, decoder_layers: 2, width: 128, feed_forward: 384, heads: 4, norm: pre}
-    # This rate is too harsh for artificial text, as docs/results.md shows.
-    pretraining: &training
-      updates: 2500
-      batch_tokens: 1500
-      accumulate: 1
-      learning_rate: 3e-3
-      warmup: 300
-      schedule: linear
-      clip_norm: 1
-      weight_decay: 0.1
-      dropout: 0
-      attention_dropout: 0
-      activation_dropout: 0
+    pretraining:
+      <<: &training
+        optimiser: muon
+        batch_tokens: 1000
+        accumulate: 1
+        warmup: 100
+        schedule: linear
+        clip_norm: 1
+        weight_decay: 0.1
+        dropout: 0
+        attention_dropout: 0
+        activation_dropout: 0
+      updates: 7000
+      learning_rate: 2.5e-3
+      short_first: [{length: 8, updates: 700}, {length: 16, updates: 700}, {length: 32, updates: 600}]
     finetuning:
       <<: *training
-      updates: 5000
-      dropout: 0.15
+      updates: 1500
+      learning_rate: 6e-3
+      dropout: 0.1
       validate_every: 250
-    seeds: 1
+      patience: null
+    equal_compute: {}
+    decoding: {max_length: 128}
+    seeds: 3
 
 encoder:
   sw:

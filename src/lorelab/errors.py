@@ -19,6 +19,8 @@ def cause_of(error: BaseException) -> str:
     while link and not isinstance(link, LorelabError):
         if any(os.strerror(number) in str(link) for number in (errno.ENOSPC, errno.EDQUOT)):
             return "The disk or its quota is full. Free some space, and run the same command."
+        if isinstance(link, OSError) and link.errno in (errno.EACCES, errno.EROFS):
+            return f"{link.filename}: {link.strerror}. Change its permissions, or work in a copy."
         link = link.__context__
     if isinstance(error, LorelabError):
         return str(error)

@@ -12,6 +12,7 @@ from collections import Counter
 from itertools import count
 from pathlib import Path
 
+from data.exports import EXPORTED_PAIRS, EXPORTED_TAGS
 from data.samples import (
     LABELLED_FILES,
     OTHER_PAIRS,
@@ -28,9 +29,9 @@ from lorelab.data.inspection.summary import summarise
 from lorelab.errors import LorelabError
 
 SAMPLES = {
-    "parallel": RESAVED | OTHER_PAIRS,
+    "parallel": RESAVED | OTHER_PAIRS | EXPORTED_PAIRS,
     "text": TEXT_FILES,
-    "tagging": TAGGED_FILES,
+    "tagging": TAGGED_FILES | EXPORTED_TAGS,
     "classification": LABELLED_FILES,
     "pairs": TWO_TEXTS,
 }

@@ -94,7 +94,7 @@ def test_a_test_item_without_text_is_kept_for_scoring(tmp_path):
 
 def test_a_label_in_two_spellings_is_refused_until_settled(tmp_path):
     path = write(tmp_path, "a.csv", "text,label\na,pos\nb,Pos\n")
-    with pytest.raises(LorelabError, match="'pos' and 'Pos'"):
+    with pytest.raises(LorelabError, match="'Pos', and the data set also 'pos'"):
         examples("classification", path)
     assert examples("classification", path, rename_labels={"Pos": "pos"})[1]["label"] == "pos"
 
@@ -104,7 +104,7 @@ def test_several_labels_are_refused(tmp_path):
         examples(
             "classification", write(tmp_path, "a.txt", "__label__a x\n__label__a __label__b y")
         )
-    with pytest.raises(LorelabError, match="one text belongs"):
+    with pytest.raises(LorelabError, match="has several labels"):
         examples("classification", write(tmp_path, "a.jsonl", '{"text": "x", "labels": [1, 2]}'))
 
 

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lorelab.data.readers import clean, lines, opening
+from lorelab.data.tally import is_doubt
 from lorelab.errors import LorelabError
 
 TEXT = "\n".join(IRISH) + "\n"
@@ -60,8 +61,10 @@ def test_chunk_borders_change_nothing(tmp_path, monkeypatch, encoding, chunk):
 )
 def test_other_encodings_are_guessed_aloud_until_named(tmp_path, text, encoding):
     path = write(tmp_path, "a.txt", f"first\n{text}\n".encode(encoding))
-    assert documents(path, guessed := Counter()) == [["first", text]]
-    assert ["guessed" in reason and "Set encoding" in reason for reason in guessed] == [True]
+    guessed = Counter()
+    assert documents(path, guessed) == [["first", text]]
+    doubts = filter(is_doubt, guessed)
+    assert ["guessed" in reason and "Set encoding" in reason for reason in doubts] == [True]
     assert documents(path, named := Counter(), encoding=encoding) == [["first", text]]
     assert not named
 

@@ -8,7 +8,7 @@ from data.samples import LABELLED, TAGGED, plain
 from typer.testing import CliRunner
 
 from lorelab.cli.main import app
-from lorelab.data.inspection.alignment import signs_of_misalignment
+from lorelab.data.inspection.alignment import AlignmentWatch
 from lorelab.data.words import count_words
 from lorelab.errors import LorelabError
 
@@ -84,9 +84,10 @@ def test_a_lost_line_and_swapped_sides_are_noticed():
     english, irish = ([word * (n + rng.randint(0, 2)) for n in lengths] for word in ("the ", "an "))
 
     def signs(sources, targets):
-        return " ".join(
-            signs_of_misalignment(list(zip(sources, targets, strict=False)), ["en", "ga"])
-        )
+        watch = AlignmentWatch(["en", "ga"])
+        for pair in zip(sources, targets, strict=False):
+            watch.add(*pair)
+        return " ".join(watch.signs())
 
     assert signs(english, irish) == ""
     assert "between pair 201 and 399" in signs(english, irish[:200] + irish[201:])

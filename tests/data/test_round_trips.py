@@ -10,7 +10,7 @@ from lorelab.data.readers import clean
 
 letters = st.characters(exclude_categories=("Cs", "Cc", "Cn")) | st.sampled_from('",;\t<&\\ ')
 texts = st.text(letters, max_size=10).map(lambda text: f"A {text}. {text}")
-labels = st.sampled_from(["007", "NA", "null", "1.0"])
+labels = st.sampled_from(["007", "NA", "null", "1.50"])
 TABLES = {
     "a.csv": table,
     "b.csv": lambda rows: table(rows, ";"),

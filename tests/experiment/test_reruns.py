@@ -15,7 +15,7 @@ from lorelab.translation.steps import Pretrain, SideCorpus
 
 
 def pretend(step):
-    for path in step.results() + step.products():
+    for path in [*step.results(), *step.products(), *(f / "a" for f in step.model_folders())]:
         write_text(path, "")
     return {}
 
@@ -84,7 +84,7 @@ def test_deleted_weights_return_only_when_needed(project):
 def test_a_corrected_method_flags_old_runs_and_retrains_nothing(project, monkeypatch):
     plan = finished(translation_plan())
     assert outdated_notice(plan.steps, plan.root) is None
-    monkeypatch.setattr(Pretrain, "method", Pretrain.method + 1)
+    monkeypatch.setattr(Pretrain, "method", 2)
     plan = translation_plan()
     assert due(translation_plan()) == []
     assert "--forcerun" in outdated_notice(plan.steps, plan.root)

@@ -12,6 +12,7 @@ from lorelab.errors import LorelabError
 from lorelab.experiment.config import DEFAULT_CONFIG, load_config
 from lorelab.experiment.plan import Plan
 from lorelab.pipeline.records import facts_of
+from lorelab.starter import trial
 from lorelab.translation import sizing as translation_sizing
 
 PAIRS = ["--parallel", "pairs.en", "pairs.ga"]
@@ -83,7 +84,7 @@ def test_nothing_is_overwritten(project):
     [
         ([], "Give --parallel, --text or --task"),
         (["--text", "nwes.txt"], "nwes.txt does not exist"),
-        (["--text", "."], "would lie among the files of text"),
+        (["--text", "."], "would lie among the files of"),
         (["--task", "names.jsonl"], "write NAME=FILE"),
         (["--task", "sa=news.txt"], "shows no labels"),
         (["--parallel", "pairs.en", "news.txt"], "--languages en ha"),
@@ -102,7 +103,7 @@ def test_a_few_long_documents_and_paragraphs_are_cut_up(project):
     lines = [line.capitalize() + "." for line in Path("news.txt").read_text().splitlines() if line]
     paragraphs = [" ".join(lines[i : i + 20]) for i in range(0, len(lines), 20)]
     Path("book.txt").write_text("Title\n\n" + "\n".join(paragraphs))
-    text = init("--text", "book.txt", "--set", "text.licence=CC0").data["text"]
+    text = init("--text", "book.txt", "--set", "text.licence=CC0").data["book"]
     assert (text.lines, text.documents, text.licence) == ("paragraphs", "rows", "CC0")
 
 
@@ -144,3 +145,47 @@ def test_a_large_corpus_gets_the_papers_grid():
     values = encoder_sizing.setting("cluster", 125_900_000, ["text"], unspaced=False)
     assert values["words"] == ["4800k", "24M", "120M"]
     assert values["models"] == ["bert_16m", "bert_51m", "bert_124m"]
+
+
+def test_several_corpora_and_texts_are_all_used_and_named_after_their_files(project):
+    Path("more.tsv").write_text("en\tga\nwo ba\tWO BA\n")
+    Path("dev set.tsv").write_text("ne fie\tNE FIE\n")
+    shutil.copy("pairs.en", "wiki.txt")
+    more = [
+        "--parallel",
+        "more.tsv",
+        "--valid",
+        "dev set.tsv",
+        "--test",
+        "t.pairs.en",
+        "t.pairs.ga",
+    ]
+    for name in ("pairs.en", "pairs.ga"):
+        Path(f"t.{name}").write_text("".join(Path(name).read_text().splitlines(True)[:5]))
+    config = init(*PAIRS, *more, "--text", "news.txt", "--text", "wiki.txt")
+    assert list(config.data) == ["pairs-more", "news", "wiki"]
+    assert list(next(iter(config.encoder.values())).text) == ["news", "wiki"]
+    with contextlib.chdir("new"):
+        [data] = run(Plan(config), "translation_data").of_stage("translation_data")
+        assert facts_of(data)["pairs"] == {"train": 296, "valid": 1, "test": 5}
+
+
+def test_the_two_sides_may_each_have_their_own_option(project):
+    config = init("--parallel", "pairs.en", "--parallel", "pairs.ga")
+    assert config.data["pairs"].train == (("../pairs.en", "../pairs.ga"),)
+
+
+def test_a_tasks_own_test_file_and_names_with_tone_marks(project):
+    name = "Yoru\u0300ba\u0301"
+    Path("held.jsonl").write_text('{"text": "ama ba", "label": "poor"}\n')
+    config = init("--task", f"{name}=mood.jsonl", "--test", f"{name}=held.jsonl", folder=name)
+    assert (config.name, config.data[name].test) == (name, ("../held.jsonl",))
+
+
+def test_big_text_is_read_once_and_its_corpus_can_be_drawn(project, monkeypatch):
+    monkeypatch.setattr(trial, "MOST_WORDS_TRIED", 1000)
+    monkeypatch.setattr(trial, "tried", None)
+    config = init("--text", "news.txt", "--size", "cluster")
+    with contextlib.chdir("new"):
+        largest = run(Plan(config), "encoder_data").of_stage("encoder_data")[-1]
+        assert facts_of(largest)["words"] > 4000

@@ -17,7 +17,7 @@ from toy import ENCODER, NAMES, ROOT, TRANSLATION, WORDS, write_data
 from lorelab.experiment.config import merged
 
 CONFIG = merged(merged(TRANSLATION, ENCODER), {"encoder": {"xx": {"baselines": ["untrained"]}}})
-SUMMARIES = {"scores_file", "laws", "table", "figure", "page", "report", "total"}
+SUMMARIES = {"scores_file", "laws", "table", "figure", "model_cards", "page", "report", "total"}
 
 
 def snakemake(folder, *arguments, change=None, status=0, home=ROOT):
@@ -250,3 +250,19 @@ def test_flair_learns_a_tagging_and_a_classification_task(project):
     snakemake(project, *runs.values(), *shared, change={"data": data, "encoder": {"xx": language}})
     for scores in runs.values():
         assert float(rows_of(project / scores)[1]["value"]) > 75
+
+
+def test_a_run_mends_damage_without_training_and_announces_a_replacement(copy):
+    results = copy / "results/toy"
+    run = results / "translation/toy/runs/zipf.mass/seed1"
+    before = (results / "translation/scores.csv").read_text()
+    (copy / "pairs.en").write_bytes((copy / "pairs.en").read_bytes().replace(b"\n", b"\r\n"))
+    (run / "training/log.jsonl").unlink()
+    shutil.rmtree(run / "model")
+    for path in (run / "scores.csv", run / "training/run.json", results / "translation/scores.csv"):
+        path.write_bytes(path.read_bytes()[:40])
+    output = snakemake(copy, "results/toy/translation/scores.csv")
+    assert work_in(output) == {"translation_evaluate": 1}
+    assert (results / "translation/scores.csv").read_text() == before
+    output = snakemake(copy, "-n", change={"translation": {"toy": {"scratch": {"updates": 21}}}})
+    assert "replaces 1 finished training, which took" in output

@@ -7,24 +7,23 @@ from functools import cache
 from snakemake.settings.enums import RerunTrigger
 from snakemake.settings.types import DeploymentMethod
 
-from lorelab.errors import LorelabError
+from lorelab.errors import LorelabError, cause_of
 from lorelab.experiment.closing import closing_words
 from lorelab.experiment.config import DEFAULT_CONFIG, load_config
+from lorelab.experiment.outlook import check_can_run, outlook
 from lorelab.experiment.plan import Plan
 from lorelab.pipeline.controller import take_control, wait_for_jobs
-from lorelab.pipeline.dag import Dag, one_of, outdated_notice, python_for_shell
+from lorelab.pipeline.dag import Dag, one_of, python_for_shell
 from lorelab.pipeline.home import python_note
+from lorelab.pipeline.mending import mend
 from lorelab.pipeline.pending import is_finished
 
 try:
     # lorelab reads the files itself: Snakemake's reader turns the language `no` into False.
     config_files = list(workflow.overwrite_configfiles or [DEFAULT_CONFIG])
     plan = Plan(load_config(config_files, workflow.config_settings.config))
-    if workflow.is_main_process:
-        for notice in filter(None, [*plan.notices(), outdated_notice(plan.steps, plan.root)]):
-            logger.warning(notice)
-except LorelabError as error:
-    sys.exit(f"lorelab: {error}")
+except (LorelabError, OSError) as error:
+    sys.exit(f"lorelab: {cause_of(error)}")
 
 # Few configs need conda, so the profile cannot ask for it: without conda even `-n` would fail.
 TOOLS = sorted({step.tool for step in plan.steps if step.tool})
@@ -43,23 +42,37 @@ def get_dag():
     """Decide what runs. Snakemake tells what is forced only after it has read the rules."""
     asked = workflow.dag_settings
     forced = {*asked.forcerun, *(asked.targets if asked.forcetargets else ())}
-    if workflow.is_main_process and is_executing():
-        try:
-            LOCKS.append(take_control(ROOT))
-        except LorelabError as error:
-            sys.exit(f"lorelab: {error}")
-        # On a cluster the executor takes such jobs over, and need not wait.
-        if workflow.local_exec:
-            wait_for_jobs(plan.steps)
-    dag = Dag(plan.steps, forced, asked.forceall)
-    if workflow.is_main_process:
-        if set(asked.rerun_triggers) != {RerunTrigger.MTIME}:
-            sys.exit(
-                "lorelab: Snakemake's other triggers would retrain finished runs. "
-                "Pass --rerun-triggers mtime, as profiles/default does."
-            )
+    if not workflow.is_main_process:
+        return Dag(plan.steps, forced, asked.forceall)
+    if set(asked.rerun_triggers) != {RerunTrigger.MTIME}:
+        sys.exit(
+            "lorelab: Snakemake's other triggers would retrain finished runs. "
+            "Pass --rerun-triggers mtime, as profiles/default does."
+        )
+    try:
+        if is_executing():
+            take_over()
+        dag = Dag(plan.steps, forced, asked.forceall)
+        wanted = plan.asked_for(asked.targets or ["report"])
+        for notice in outlook(plan, wanted, dag.forced):
+            logger.warning(notice)
+        if is_executing():
+            check_can_run(dag.pending.intersection(wanted), dag.forced)
         dag.start() if is_executing() else dag.start_dry_run()
+    except (LorelabError, OSError) as error:
+        sys.exit(f"lorelab: {cause_of(error)}")
     return dag
+
+
+def take_over():
+    """Become the experiment's one controller, and put its folder in order."""
+    LOCKS.append(take_control(ROOT))
+    # On a cluster the executor takes such jobs over, and need not wait.
+    if workflow.local_exec:
+        wait_for_jobs(plan.steps)
+    plan.contents.store()
+    for notice in mend(plan.steps):
+        logger.warning(notice)
 
 
 def is_executing():

@@ -71,6 +71,19 @@ use rule step as figure with:
     localrule: True
 
 
+use rule step as model_cards with:
+    """Carry licences and citations that were added later to the models' cards."""
+    input:
+        records_of("runs", stage="model_cards"),
+    output:
+        record=f"{ROOT}/records/model_cards/{{name}}/run.json",
+    log:
+        f"{ROOT}/records/model_cards/{{name}}/job.log",
+    wildcard_constraints:
+        name=names("model_cards"),
+    localrule: True
+
+
 use rule step as page with:
     """Write the report: findings, tables, figures, warnings and methods on one page."""
     input:

@@ -61,7 +61,8 @@ def find_evidence(
     speed, energy = chosen_speed(tflops, measure), config.energy if config else Energy()
     runs = []
     if config and language and not published:
-        sources, root = Sources(config.datasets()), RESULTS / config.name
+        root = RESULTS / config.name
+        sources = Sources(config.datasets(), root)
         runs = EncoderGrid(language, config.encoder[language], root, sources).steps
     own = own_evidence(runs, speed if tflops or measure else None, energy)
     return own or published_evidence(speed, energy)

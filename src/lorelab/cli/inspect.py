@@ -17,7 +17,12 @@ def in_words(summary: dict[str, Any]) -> str:
         ("Format", summary["format"]),
         ("Records", f"{summary['records']:,} {UNITS.get(kind, 'examples')}"),
         ("Duplicates", f"{summary['duplicates']:,}, ignoring case, spacing and punctuation"),
-        *(("Reading", f"{reason}: {count:,}") for reason, count in summary["reading"].items()),
+        *(("Beside them", f"{n:,} in {split}") for split, n in list(summary["splits"].items())[1:]),
+        *(
+            ("Reading", f"{reason}: {count:,}")
+            for reason, count in summary["reading"].items()
+            if reason not in summary["warnings"]
+        ),
         *((name.capitalize(), field(each)) for name, each in summary["fields"].items()),
     ]
     if labels := [f"{label} {count:,}" for label, count in summary["labels"].items()]:

@@ -11,7 +11,14 @@ from typing import Annotated
 
 import typer
 
-from lorelab.cli.options import SeveralValues, parse_numbers, parse_settings
+from lorelab.cli.options import (
+    SeveralValues,
+    all_of,
+    groups_of,
+    parse_numbers,
+    parse_settings,
+    with_one_configfile_option,
+)
 from lorelab.cli.speed import GPU_TFLOPS, chosen_speed
 from lorelab.cli.status import describe
 from lorelab.data.datasets import Kind
@@ -48,12 +55,17 @@ def init(
         Values, typer.Option(metavar="A B", help="Source and target; without pairs, one code.")
     ] = None,
     parallel: Annotated[
-        Values, typer.Option(metavar="FILE", help="A file of pairs, or two aligned files.")
+        Values,
+        typer.Option(metavar="FILE", help="A file of pairs, or two aligned files. Repeat to pool."),
     ] = None,
     text: Annotated[
-        Values, typer.Option(metavar="PATH", help="Files or folders of running text.")
+        Values, typer.Option(metavar="PATH", help="Files or folders of running text. Repeatable.")
     ] = None,
     task: Annotated[Values, typer.Option(metavar="NAME=FILE", help="Labelled examples.")] = None,
+    valid: Annotated[
+        Values, typer.Option(metavar="FILE", help="Validation pairs, or TASK=FILE.")
+    ] = None,
+    test: Annotated[Values, typer.Option(metavar="FILE", help="Test pairs, or TASK=FILE.")] = None,
     size: Annotated[Size, typer.Option(help="The effort: minutes, hours, or GPU days.")] = "laptop",
     settings: Annotated[
         Values,
@@ -64,8 +76,16 @@ def init(
     from lorelab.starter.inputs import Inputs
     from lorelab.starter.project import create_project
 
-    options = (languages or (), parallel or (), text or (), task or ())
-    written = create_project(folder, Inputs(*options, parse_settings(settings or ())), size)
+    inputs = Inputs(
+        languages=all_of(languages),
+        parallel=groups_of(parallel),
+        text=groups_of(text),
+        tasks=all_of(task),
+        settings=parse_settings(settings or ()),
+        valid=groups_of(valid),
+        test=groups_of(test),
+    )
+    written = create_project(folder, inputs, size)
     command = "lorelab run --profile slurm" if size == "cluster" else "lorelab run"
     typer.echo(f"Wrote {', '.join(map(str, written))}.")
     typer.echo(f"Next: cd {shlex.quote(str(folder))} && {command}")
@@ -73,7 +93,9 @@ def init(
 
 @app.command()
 def inspect(
-    files: Annotated[list[str], typer.Argument(metavar="FILE [FILE]", help="Or a folder of text.")],
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE [FILE]", help="Or a folder of splits or text.")
+    ],
     kind: Annotated[Kind | None, typer.Option(help="By default the first rows tell.")] = None,
     languages: Annotated[tuple[str, str] | None, typer.Option(metavar="A B")] = None,
     settings: Annotated[
@@ -126,7 +148,8 @@ def run(context: typer.Context) -> None:
     placed = any(argument.startswith(("--profile", "-c", "--cores")) for argument in context.args)
     options = ["--snakefile", str(workflow_home() / "Snakefile")]
     options += [] if placed else ["--cores", "all"]
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *context.args, *options])
+    arguments = [*with_one_configfile_option(context.args), *options]
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *arguments])
 
 
 @app.command()

@@ -7,24 +7,35 @@ import yaml
 from typer.core import TyperCommand
 
 from lorelab.errors import LorelabError
-from lorelab.experiment.config import TextLoader, merged
+from lorelab.experiment.config import merged
+from lorelab.experiment.text_yaml import TextLoader
 
-MOST_VALUES = {"--languages": 2, "--parallel": 2, "--text": 10_000, "--task": 10_000}
+MOST_VALUES = {"--languages": 2, "--parallel": 2, "--valid": 2, "--test": 2}
+MOST_VALUES |= {"--text": 10_000, "--task": 10_000}
+# No argument can hold this character, so it can join those of one option.
+JOINT = "\0"
 
 
 class SeveralValues(TyperCommand):
-    """Reads `--parallel a b` as `--parallel a --parallel b`."""
+    """Reads `--parallel a b` as one value, which `groups_of` takes apart."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        spread, option, taken = [], "", 0
+        joined, option, taken = list[str](), "", 0
         for argument in args:
             if argument.startswith("-"):
                 option, taken = argument, 0
-            else:
-                spread += [option] if 0 < taken < MOST_VALUES.get(option, 0) else []
-                taken += 1
-            spread.append(argument)
-        return super().parse_args(ctx, spread)
+            elif 1 < (taken := taken + 1) <= MOST_VALUES.get(option, 0):
+                argument = joined.pop() + JOINT + argument
+            joined.append(argument)
+        return super().parse_args(ctx, joined)
+
+
+def groups_of(values: Sequence[str] | None) -> list[list[str]]:
+    return [value.split(JOINT) for value in values or ()]
+
+
+def all_of(values: Sequence[str] | None) -> list[str]:
+    return [value for group in groups_of(values) for value in group]
 
 
 def parse_settings(assignments: Sequence[str]) -> dict[str, Any]:
@@ -56,3 +67,20 @@ def parse_numbers(option: str, assignments: Sequence[str]) -> dict[str, float]:
         except ValueError:
             raise LorelabError(f"{option} {assignment}: write NAME=NUMBER.") from None
     return numbers
+
+
+def with_one_configfile_option(arguments: Sequence[str]) -> list[str]:
+    """Gather the files of every `--configfile` behind the last, as Snakemake drops all others."""
+    others, files, in_files = [], [], False
+    for argument in arguments:
+        option, _, value = argument.partition("=")
+        if option in ("--configfile", "--configfiles"):
+            files += [value] if value else []
+            in_files = not value
+        elif in_files and not argument.startswith("-"):
+            files.append(argument)
+        else:
+            others.append(argument)
+            in_files = False
+    end = others.index("--") if "--" in others else len(others)
+    return others[:end] + (["--configfile", *files] if files else []) + others[end:]

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from lorelab.encoder.compute import ENCODER_GUESSES
+from lorelab.experiment.outlook import outlook
 from lorelab.experiment.plan import Plan
+from lorelab.pipeline.mending import restorable_steps
 from lorelab.pipeline.pending import pending_steps
 from lorelab.pipeline.workload import Workload
 from lorelab.translation.workload import TRANSLATION_GUESSES
@@ -23,7 +25,8 @@ LEFT_OUT = (
 
 def estimate(plan: Plan, target: str, rate: Callable[[Workload], float]) -> dict[str, Any]:
     """Return `COLUMNS` by stage. `rate` gives FLOPs a second. What is absent is still to do."""
-    steps, pending = plan.needed_for(target), pending_steps(plan.steps)
+    steps = plan.needed_for(target)
+    pending = pending_steps(plan.steps, restorable=restorable_steps(plan.steps))
     stages = dict.fromkeys(
         [*(COUNTED_AS.get(step.stage, step.stage) for step in steps), *MAIN_STAGES]
     )
@@ -38,7 +41,8 @@ def estimate(plan: Plan, target: str, rate: Callable[[Workload], float]) -> dict
             found[column][COUNTED_AS.get(step.stage, step.stage)] += value
     absent = sorted(set[str]().union(*(step.missing_data for step in steps)))
     total = {column: sum(found[column].values()) for column in COLUMNS}
-    return found | {"total": total, "absent_data": absent}
+    notices = [each for each in outlook(plan, steps) if each not in plan.absent_notices]
+    return found | {"total": total, "absent_data": absent, "notices": notices}
 
 
 def in_words(found: dict[str, Any]) -> str:
@@ -59,4 +63,4 @@ def in_words(found: dict[str, Any]) -> str:
     lines.append(f"{TRANSLATION_GUESSES} {ENCODER_GUESSES} {LEFT_OUT}")
     if found["absent_data"]:
         lines.append(f"Absent runs wait for {', '.join(found['absent_data'])}.")
-    return "\n".join(lines)
+    return "\n".join([*lines, *found["notices"]])

@@ -9,6 +9,7 @@ from lorelab.experiment.plan import Plan
 from lorelab.files import read_json_lines
 from lorelab.pipeline.attempts import is_running, last_attempt
 from lorelab.pipeline.controller import is_controlled
+from lorelab.pipeline.mending import restorable_steps
 from lorelab.pipeline.pending import pending_steps
 from lorelab.pipeline.step import Step
 
@@ -24,7 +25,9 @@ class Standing:
 
 def describe(plan: Plan) -> str:
     steps = [step for step in plan.steps if not step.summarises]
-    pending = pending_steps(plan.steps)
+    # A run under way has deleted the outputs of its queued jobs, and will not restore them.
+    restorable = [] if is_controlled(plan.root) else restorable_steps(plan.steps)
+    pending = pending_steps(plan.steps, restorable=restorable)
     queue = (shutil.which("squeue") and read_queue()) or []
     standings = {
         step: standing_of(step, queue)
@@ -43,7 +46,7 @@ def describe(plan: Plan) -> str:
             if each.state == state and each.detail
         ]
         lines += ["", f"{state.capitalize()}:", *details] if details else []
-    if not pending:
+    if not pending and not restorable:
         ending = f"All has finished. Report: {plan.page.results()[0].resolve()}"
     elif is_controlled(plan.root):
         ending = "The workflow is running."

@@ -506,6 +506,7 @@ qnli-fi:
       sha256: 2358805cf729efee9b33f0da3ed1ef881db6e69abfc07b1d692291dd7fc2f564
       size: 1119775
 
+# The paper counts four classes. Its authors' files have six, and all are kept.
 topic-sw:
   kind: classification
   train: train.tsv

@@ -15,8 +15,10 @@ COMPRESSED = re.compile(r"(\.(gz|xz|bz2|zst))+$")
 
 Kind = Literal["parallel", "text", "tagging", "classification", "pairs"]
 Format = Literal[
-    "text", "table", "xlsx", "json", "xml", "sgml", "po", "mo", "conll", "conllu", "fasttext"
-]
+    "text", "table", "xlsx", "json", "parquet", "anki", "xml", "sgml", "po", "mo",
+    "conll", "conllu", "webanno", "fasttext",
+]  # fmt: skip
+# These are part of fingerprints. Other formats are told in `readers/formats.py`.
 FORMATS: dict[str, Format] = {
     ".csv": "table",
     ".tsv": "table",
@@ -115,13 +117,15 @@ class Data(Settings):
     encoding: str | None = None
     """The text encoding, such as `cp1251`. UTF-8 and UTF-16 are known; others are guessed."""
     delimiter: str | None = None
-    """The character between the cells of a table, or `tab`. By default the first rows tell."""
+    """The character between cells, `tab`, or three bars. By default the first rows tell."""
     quoted: bool | None = None
     """Whether a table wraps cells in quotes as CSV does. By default the whole file tells."""
     header: Annotated[CountOrZero, BeforeValidator(parse_header)] | None = None
     """The line of a table that names its columns, or 0 for none. By default it is looked for."""
     sheet: str | None = None
     """The sheet to read, where a workbook has several."""
+    unescape: bool | None = None
+    """Whether to decode entities such as `&quot;`. By default yes, if a file escapes throughout."""
 
     @field_validator("files")
     @classmethod
@@ -147,7 +151,11 @@ class Data(Settings):
     def _one_character(cls, delimiter: str | None) -> str | None:
         if delimiter in ("tab", "\\t"):
             return "\t"
-        if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
+        if (
+            delimiter is not None
+            and delimiter != "|||"
+            and (len(delimiter) != 1 or delimiter in '"\r\n')
+        ):
             raise ValueError(f"{delimiter!r} is not a delimiter; write one character, or tab")
         return delimiter
 
@@ -274,6 +282,8 @@ class TaskData(Data):
     """New names for labels or tags, such as `{0: negative, 1: positive}`."""
     drop_labels: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()
     """Labels, as the file spells them, whose examples are left out."""
+    entities: bool | None = None
+    """Whether tags without `B-` and `I-` mark entities. By default yes, if `O` is a common tag."""
     qnli: Qnli = Qnli()
     """For `pairs` in SQuAD format: how to build them."""
 

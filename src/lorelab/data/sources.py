@@ -2,26 +2,23 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from lorelab.data.contents import Contents
 from lorelab.data.datasets import DataSet
-from lorelab.errors import LorelabError
-from lorelab.files import read_json, sha256, write_json
-from lorelab.pipeline.step import Source, Step, digest
+from lorelab.pipeline.checksums import checksum
+from lorelab.pipeline.step import Source, Step
 
 RESULTS = Path("results")
 DOWNLOADS = RESULTS / "downloads"
-CHECKSUM_CACHE = Path(".snakemake/lorelab/checksums.json")
-CACHE_ABOVE_BYTES = 20_000_000
 S = TypeVar("S", bound=Step)
 
 
 class DownloadData(Step):
     stage = "download_data"
     function = "lorelab.data.download:download_data"
-    prepares_data = True
+    prepares_data = downloads = True
     dataset: DataSet
 
     def disk_bytes(self) -> int:
@@ -34,15 +31,19 @@ class DownloadData(Step):
 class Sources:
     """The data sets that an experiment uses, each resolved once."""
 
-    def __init__(self, datasets: Mapping[str, DataSet]) -> None:
-        self.datasets = datasets
+    def __init__(self, datasets: Mapping[str, DataSet], root: Path) -> None:
+        self.datasets, self.contents = datasets, Contents(root)
         self.used: dict[str, Source[Any]] = {}
         self.models: dict[Path, Any] = {}
 
     def __getitem__(self, name: str) -> Source[Any]:
         if name not in self.used:
-            self.used[name] = resolve(name, self.datasets[name])
+            source = resolve(name, self.datasets[name])
+            self.used[name] = self.contents.settled(source) if source.files else source
         return self.used[name]
+
+    def model_folder(self, name: str) -> Source[Path]:
+        return self.contents.settled(on_disk(name, Path(name), [Path(name)]))
 
     def shared(self, download: S) -> S:
         """Return the one step that fills this download's folder, however often it is asked for."""
@@ -66,7 +67,7 @@ def resolve(name: str, dataset: DataSet) -> Source[Any]:
     if dataset.access:
         return brought_by_user(name, dataset)
     if not dataset.files:
-        return Source(name, dataset, tuple(checksum(path) for _, path in dataset.paths()), None)
+        return on_disk(name, dataset, [path for _, path in dataset.paths()])
     download = DownloadData(folder=DOWNLOADS / name, dataset=dataset)
     # Where no checksum is known, the address stands in; the download then pins the content.
     known = {
@@ -81,29 +82,10 @@ def brought_by_user(name: str, dataset: DataSet) -> Source[Any]:
     for place in [DOWNLOADS, *([Path(mirror).expanduser()] if mirror else [])]:
         there = dataset.located(place / name)
         if all(path.exists() for _, path in there.paths()):
-            return Source(name, there, tuple(checksum(path) for _, path in there.paths()), None)
+            return on_disk(name, there, [path for _, path in there.paths()])
     return Source(name, dataset.located(DOWNLOADS / name), (), None)
 
 
-def checksum(path: Path) -> str:
-    if path.is_dir():
-        files = sorted(file.relative_to(path) for file in path.rglob("*") if file.is_file())
-        visible = [file for file in files if not any(part[0] == "." for part in file.parts)]
-        return digest([checksum(path / file) for file in visible])
-    try:
-        return sha256(path) if path.stat().st_size < CACHE_ABOVE_BYTES else cached_sha256(path)
-    except OSError as error:
-        raise LorelabError(f"{path}: {error.strerror}; make it readable") from None
-
-
-def cached_sha256(path: Path) -> str:
-    """Remember a large file's checksum, since every cluster job plans again."""
-    status = path.stat()
-    key, stamp = str(path.resolve()), [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-    cache = {}
-    with suppress(OSError, ValueError):
-        cache = read_json(CHECKSUM_CACHE)
-    if cache.get(key, {}).get("stamp") != stamp:
-        cache[key] = {"stamp": stamp, "sha256": sha256(path)}
-        write_json(CHECKSUM_CACHE, cache)
-    return cache[key]["sha256"]
+def on_disk(name: str, dataset: Any, paths: list[Path]) -> Source[Any]:
+    checksums = tuple(map(checksum, paths))
+    return Source(name, dataset, checksums, None, tuple(zip(paths, checksums, strict=True)))

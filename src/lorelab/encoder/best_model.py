@@ -1,5 +1,6 @@
 """The model to hand over for a task: that of the run which is best on validation data."""
 
+import json
 import logging
 import shutil
 from dataclasses import replace
@@ -7,7 +8,8 @@ from pathlib import Path
 
 from lorelab.encoder.finetune import finetune
 from lorelab.encoder.steps import BestModel, Finetune
-from lorelab.files import link_or_copy, read_json, write_json
+from lorelab.files import link_or_copy, write_text
+from lorelab.pipeline.pending import lost_model_files
 from lorelab.pipeline.records import Facts, required_record
 from lorelab.stats.scores import best_of, main_score
 
@@ -18,15 +20,16 @@ def keep_best(step: BestModel) -> Facts:
     run = best_of(step.runs)
     assert run
     # A further seed that does not win must not cost another training.
-    origin, note = [run.fingerprint, required_record(run)["finished"]], step.folder / "origin.json"
+    origin = json.dumps([run.fingerprint, required_record(run)["finished"]], indent=2) + "\n"
+    note = step.folder / "origin.json"
     whole = all(path.exists() for path in (note, *step.results(), *step.products()))
-    if not whole or read_json(note) != origin:
+    if not whole or lost_model_files(step) or note.read_text() != origin:
         note.unlink(missing_ok=True)
-        if run.finetuning.keep_weights and (run.folder / "model/model.safetensors").exists():
+        if not step.trains:
             take_over(run, step.folder)
         else:
             train_again(run, step)
-        write_json(note, origin)
+        write_text(note, origin)
     return {"run": str(run.folder), "among": len(step.runs)}
 
 

@@ -10,6 +10,8 @@ from lorelab.artificial.step import language_fields
 from lorelab.pipeline.settings import (
     Count,
     CountOrZero,
+    Extent,
+    Few,
     KeyProblem,
     Name,
     Settings,
@@ -42,11 +44,11 @@ class Unigram(Settings):
 
 
 class BertShape(Settings):
-    layers: Count
+    layers: Few
     """Transformer layers."""
-    width: Count
+    width: Extent
     """The size of embeddings and hidden states."""
-    feed_forward: Count
+    feed_forward: Extent
     """The inner size of the feed-forward blocks."""
     heads: Count
     """Attention heads."""
@@ -63,6 +65,12 @@ PRESETS = {
     "bert_51m": BertShape(layers=8, width=512, feed_forward=2048, heads=8),
     "bert_124m": BertShape(layers=12, width=768, feed_forward=3072, heads=12),
 }
+
+
+def is_preset(name: str, shape: Any) -> bool:
+    """Whether a preset's shape is spelled out, as in the config that the report prints."""
+    own = {key: str(value) for key, value in PRESETS[name]}
+    return isinstance(shape, dict) and {key: str(value) for key, value in shape.items()} == own
 
 
 class BertTraining(Optimisation):
@@ -84,7 +92,7 @@ class BertTraining(Optimisation):
     """Updates in all, those of `short_first` included."""
     batch_size: Count = 256
     """Sequences in an update."""
-    length: Count = Field(default=512, ge=8)
+    length: Extent = Field(default=512, ge=8)
     """The most pieces in a sequence, and the model's number of positions."""
     dropout: Share = 0.1
     """Dropout on hidden states and attention weights."""
@@ -184,7 +192,7 @@ def from_name(task: Any) -> Any:
 
 
 class CharacterModels(Settings):
-    hidden: Count = 2048
+    hidden: Extent = 2048
     """LSTM units."""
     sequence_length: Count = 250
     """Characters in a training sequence."""
@@ -195,9 +203,9 @@ class CharacterModels(Settings):
 
 
 class FlairTraining(Settings):
-    tagger_hidden: Count = 256
+    tagger_hidden: Extent = 256
     """Units of the BiLSTM-CRF tagger."""
-    classifier_hidden: Count = 128
+    classifier_hidden: Extent = 128
     """Units of the BiLSTM classifier."""
     learning_rate: float = Field(default=0.1, gt=0)
     """SGD's first rate. It is halved after 3 epochs without a better validation score."""
@@ -265,7 +273,7 @@ class EncoderSetting(Settings):
     fine-tuned on every task, as the last checkpoints are."""
     flair: Flair = Flair()
     """The `flair` baseline."""
-    seeds: Count = 5
+    seeds: Few = 5
     """Runs of each model on each task."""
 
     @field_validator("models", mode="before")
@@ -277,7 +285,7 @@ class EncoderSetting(Settings):
                 raise KeyProblem(
                     name, f"no such preset; give its shape, or {suggest(name, PRESETS)}"
                 )
-            if shape is not None and name in PRESETS:
+            if name in PRESETS and shape is not None and not is_preset(name, shape):
                 raise KeyProblem(name, "this is a preset's name; call your own shape otherwise")
         return {name: PRESETS[name] if shape is None else shape for name, shape in models.items()}
 

@@ -6,6 +6,7 @@ from collections import Counter
 from lorelab.data.datasets import SPLITS
 from lorelab.data.overlap import overlap_key
 from lorelab.data.readers import read_examples
+from lorelab.data.readers.labels import Labels
 from lorelab.data.sampling import hold_out, sample
 from lorelab.data.tally import log_tally
 from lorelab.encoder.metrics import Example, choose_metric, gold_labels
@@ -22,7 +23,8 @@ log = logging.getLogger(__name__)
 def select_examples(step: SelectExamples) -> Facts:
     dataset, selection = step.source.dataset, step.selection
     tallies: dict[str, Counter[str]] = {split: Counter() for split in SPLITS}
-    splits = {split: list(read_examples(dataset, split, tallies[split])) for split in SPLITS}
+    spellings = Labels(dataset)
+    splits = {s: list(read_examples(dataset, s, tallies[s], spellings)) for s in SPLITS}
     fill_missing_splits(step, splits)
     overlap = handle_overlap(step, splits)
     if selection.train:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from lorelab.artificial.step import language_fields
 from lorelab.data.datasets import TextData
-from lorelab.data.sources import DOWNLOADS, Sources, checksum
+from lorelab.data.sources import DOWNLOADS, Sources
 from lorelab.encoder import steps
 from lorelab.encoder.config import ArtificialStart, EncoderSetting
 from lorelab.pipeline.selecting import of_kind
@@ -259,7 +259,7 @@ class EncoderGrid:
 def outside_model(name: str, sources: Sources) -> steps.DownloadModel | Source[Path]:
     """Find a pretrained encoder: a folder if there is one of this name, else a hub model."""
     if Path(name).is_dir():
-        return Source(name, Path(name), (checksum(Path(name)),), None)
+        return sources.model_folder(name)
     return sources.shared(
         steps.DownloadModel(folder=DOWNLOADS / name.replace("/", "--"), name=name)
     )

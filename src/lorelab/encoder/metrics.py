@@ -1,15 +1,14 @@
 """Task metrics, in percent. A prediction is a list of labels: one per word, or one for a text."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from lorelab.data.readers.labels import ENTITY_TAG, stray_tag
 from lorelab.errors import LorelabError
 from lorelab.stats.scores import Metric
 
 Example = dict[str, Any]
-ENTITY_TAG = re.compile(r"([BIESLU])(?:[-_](.+))?")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,11 +45,8 @@ def choose_metric(kind: str, labels: Collection[str]) -> str:
     odd = sorted(tag for tag in labels if tag != "O" and not ENTITY_TAG.fullmatch(tag))
     if not odd and any(tag[0] in "BI" or len(tag) > 1 for tag in labels):
         return "entity_f1"
-    if "O" in labels and any(re.match("[BI]-", tag, re.IGNORECASE) for tag in labels):
-        raise LorelabError(
-            f"The tags mark entities, but {odd[0]!r} has no prefix such as B- or I-. "
-            f"Correct it, or rename it: rename_labels: {{{odd[0]}: O}}."
-        )
+    if stray := stray_tag(labels):
+        raise LorelabError(stray)
     return "accuracy"
 
 

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from lorelab.artificial.step import FromLanguage
 from lorelab.data.datasets import SPLITS, TaskData, TextData
 from lorelab.encoder import compute, config
+from lorelab.pipeline.pending import lost_model_files
 from lorelab.pipeline.records import known_fact
 from lorelab.pipeline.step import ARRAY_FILES, ITEM_COUNTS, ExternalStep, Source, Step, label
 from lorelab.pipeline.workload import ALL_GPUS, Needs, Workload, scoring_needs
@@ -200,6 +201,9 @@ class Checkpoint(ModelFolder):
     def factors(self) -> dict[str, Any]:
         return self.pretrained.factors() | {"steps": self.update}
 
+    def model_folders(self) -> list[Path]:
+        return [self.folder]
+
     def size(self) -> tuple[config.BertShape, int]:
         return self.pretrained.shape, self.vocabulary.size
 
@@ -225,6 +229,7 @@ class Untrained(ModelFolder):
 class DownloadModel(ModelFolder):
     stage = "download_model"
     function = "lorelab.encoder.hub:download_model"
+    downloads = True
     name: str
 
     def disk_bytes(self) -> int:
@@ -265,6 +270,9 @@ class Finetune(TaskRun):
     def start_folder(self) -> Path:
         return self.start.dataset if isinstance(self.start, Source) else self.start.folder
 
+    def model_folders(self) -> list[Path]:
+        return [self.folder / "model"] * self.finetuning.keep_weights
+
     def workload(self) -> Workload:
         size = compute.OUTSIDE_SIZE if isinstance(self.start, Source) else self.start.size()
         tokens = self.finetuning.epochs * self.data.training_pieces()
@@ -286,6 +294,17 @@ class BestModel(Step):
     # What it takes to train the best run again, if that has not kept its weights.
     starts: tuple[ModelFolder | Source[Path], ...]
     data: SelectExamples
+
+    def model_folders(self) -> list[Path]:
+        return [self.folder / "model"]
+
+    def cards(self) -> dict[Path, Step]:
+        return dict.fromkeys(super().cards(), best_of(self.runs) or self)
+
+    @property
+    def trains(self) -> bool:
+        best = best_of(self.runs)
+        return not best or not best.model_folders() or bool(lost_model_files(best))
 
     def workload(self) -> Workload | None:
         if self.runs[0].finetuning.keep_weights:

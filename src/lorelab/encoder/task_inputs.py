@@ -1,5 +1,6 @@
 """A task's examples as model inputs, in such a way that every gold label gets a prediction."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -29,6 +30,7 @@ def encode_examples(
 ) -> list[list[Window]]:
     number = {label: i for i, label in enumerate(labels)}
     gold = [[number.get(label, UNSEEN) for label in gold_labels(e)] for e in examples]
+    examples = without_specials(examples, tokenizer, tally)
     if "tokens" in examples[0]:
         return tagged_windows(examples, gold, tokenizer, limit, tally)
     texts = [[e[key] for e in examples] for key in ("text", "text_b") if key in examples[0]]
@@ -38,6 +40,24 @@ def encode_examples(
     segments = encoded.get("token_type_ids", [None] * len(examples))
     rows = zip(encoded["input_ids"], segments, gold, strict=True)
     return [[Window(ids, segment, [0], label)] for ids, segment, label in rows]
+
+
+def without_specials(
+    examples: Sequence[Example], tokenizer: Any, tally: Counter[str]
+) -> list[Example]:
+    """Put a space into each `<mask>` or `</s>` of the text. Asking the tokenizer to split them
+    would not do: a unigram model finds them again among its pieces."""
+    specials = re.compile("|".join(re.escape(each) for each in tokenizer.all_special_tokens))
+
+    def plain(text: Any) -> Any:
+        if isinstance(text, list):
+            return list(map(plain, text))
+        text, found = specials.subn(lambda special: f"{special[0][0]} {special[0][1:]}", text)
+        tally["names of special pieces, read as text"] += found
+        return text
+
+    keys = ("tokens", "text", "text_b")
+    return [each | {key: plain(each[key]) for key in keys if key in each} for each in examples]
 
 
 def tagged_windows(

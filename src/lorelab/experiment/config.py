@@ -12,6 +12,7 @@ from lorelab.data.catalogue import catalogue
 from lorelab.data.datasets import DataSet
 from lorelab.encoder.config import EncoderSetting
 from lorelab.errors import LorelabError
+from lorelab.experiment.text_yaml import TextLoader
 from lorelab.pipeline.settings import KeyProblem, Name, Settings, explain, suggest
 from lorelab.reporting.energy import Energy
 from lorelab.translation.config import TranslationSetting
@@ -75,28 +76,15 @@ def check_model(key: str, model: str, marker: str) -> None:
         )
 
 
-class TextLoader(yaml.BaseLoader):
-    """YAML without guessed types: `no` and `007` stay text until a typed field reads them."""
+class ConfigLoader(TextLoader):
+    """Leaves out top-level keys that only hold anchors."""
 
-    def construct_scalar(self, node: Any) -> Any:
-        if node.style is None and node.value in ("", "~", "null"):
-            return None
-        return node.value
-
-    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        inherited: dict[str, Any] = {}
-        own: dict[str, Any] = {}
-        for key_node, value_node in node.value:
-            key, value = str(key_node.value), self.construct_object(value_node, deep=True)
-            if key == "<<":
-                for parent in value if isinstance(value, list) else [value]:
-                    inherited = parent | inherited
-            elif key in own:
-                problem = f"{key} is given twice"
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key_node.start_mark)
-            else:
-                own[key] = value
-        return inherited | own
+    def construct_document(self, node: Any) -> Any:
+        raw = super().construct_document(node)
+        for key, value in node.value if isinstance(raw, dict) else ():
+            if str(key.value) not in Config.model_fields and self.is_spare(value):
+                raw.pop(str(key.value), None)
+        return raw
 
 
 def load_config(paths: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Config:
@@ -121,12 +109,14 @@ def load_config(paths: Sequence[Path], overrides: Mapping[str, Any] | None = Non
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        raw = yaml.load(path.read_bytes(), TextLoader)
+        raw = yaml.load(path.read_bytes(), ConfigLoader)
     except OSError as error:
         raise LorelabError(f"{path}: {error.strerror}; name a config with --configfile") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise LorelabError(f"{path}, line {line}: {error.problem}; mend the YAML") from None
+    except RecursionError:
+        raise LorelabError(f"{path} is nested too deeply; mend the YAML") from None
     except yaml.YAMLError:
         raise LorelabError(f"{path} is not readable text; save it as UTF-8") from None
     if not isinstance(raw, dict):

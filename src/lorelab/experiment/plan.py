@@ -10,7 +10,7 @@ from lorelab.experiment.config import Config
 from lorelab.pipeline.selecting import of_kind
 from lorelab.pipeline.settings import suggest
 from lorelab.pipeline.step import Step
-from lorelab.reporting.steps import FigureFiles, Summaries, TableFiles
+from lorelab.reporting.steps import FigureFiles, ModelCards, Summaries, TableFiles
 from lorelab.reporting.study import Page, Study
 from lorelab.translation.study import TranslationStudy
 
@@ -21,30 +21,43 @@ class Plan:
 
     def __init__(self, config: Config) -> None:
         self.root = root = RESULTS / config.name
-        sources = Sources(config.datasets())
+        sources = Sources(config.datasets(), root)
+        self.contents = sources.contents
         self.studies: tuple[Study, ...] = (
             TranslationStudy(config.translation, sources, Summaries(root, config.energy)),
             EncoderStudy(config.encoder, sources, Summaries(root, config.energy)),
         )
         work = [step for study in self.studies for step in study.steps]
         summaries = [step for study in self.studies for step in study.summaries]
+        models = [step for study in self.studies for step in study.models if not step.missing_data]
+        main = set(models)
+        others = [step for step in work if step.model_folders() and step not in main]
+        cards, used = Summaries(root, config.energy), sources.used.items()
+        credits = tuple((name, s.dataset.licence, s.dataset.citation) for name, s in used)
+        main_cards = cards.add(ModelCards, "models", models, credits=credits)
+        cards.add(ModelCards, "others", others, credits=credits)
         self.absent_notices = tuple(sources.absent_notices())
         self.page: Page = Summaries(root, config.energy).add(
             Page,
             "report",
             [*work, *summaries],
-            config=config.model_dump_json(exclude_defaults=True, indent=1),
+            config=config.model_dump_json(exclude_unset=True, indent=1),
             notices=self.absent_notices,
             studies=self.studies,
         )
         self.tables = of_kind(summaries, TableFiles)
-        self.all_steps: list[Step] = [*sources.downloads(), *self.page.runs, self.page]
+        self.all_steps: list[Step] = [
+            *sources.downloads(),
+            *self.page.runs,
+            *cards.declared,
+            self.page,
+        ]
         self.steps = [step for step in self.all_steps if not step.missing_data]
         self.targets: dict[str, Sequence[Step]] = {
-            "report": [self.page, *summaries],
+            "report": [self.page, *cards.declared, *summaries],
             "download": sources.downloads(),
             **{study.name: study.summaries for study in self.studies},
-            "models": [s for study in self.studies for s in study.models if not s.missing_data],
+            "models": [*models, main_cards],
             "tables": self.tables,
             "figures": of_kind(summaries, FigureFiles),
         }
@@ -59,6 +72,13 @@ class Plan:
         """List the steps behind a target's name or a path: finished, pending or left out."""
         known = target in self.targets
         return self.leading_to(self.targets[target] if known else self.makers_of(target))
+
+    def asked_for(self, targets: Iterable[str]) -> list[Step]:
+        """List the steps behind Snakemake's targets, or all if one of those is a rule's name."""
+        try:
+            return self.leading_to(step for each in targets for step in self.needed_for(each))
+        except LorelabError:
+            return self.all_steps
 
     def leading_to(self, wanted: Iterable[Step]) -> list[Step]:
         needed = set(wanted)

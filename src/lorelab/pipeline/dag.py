@@ -17,7 +17,7 @@ from pathlib import Path
 from snakemake.io import ancient
 
 from lorelab.files import stored_lines, write_lines, write_text
-from lorelab.pipeline.pending import is_finished, outdated_steps, pending_steps
+from lorelab.pipeline.pending import is_finished, outdated_steps, pending_steps, with_followers
 from lorelab.pipeline.records import finished_record
 from lorelab.pipeline.step import Step, digest, steps_in
 
@@ -32,6 +32,7 @@ class Dag:
         names = {os.path.relpath(name) for name in forced}
         chosen = [step for step in steps if force_all or names & {step.stage, *step.outputs()}]
         self.records = {step: finished_record(step) for step in steps}
+        self.forced = with_followers(steps, chosen)
         self.pending = pending_steps(steps, chosen)
         self.marker = STARTED
 
@@ -113,6 +114,6 @@ def outdated_notice(steps: Sequence[Step], root: Path) -> str | None:
     if not listing.exists() or list(stored_lines(listing)) != records:
         write_lines(listing, records)
     return (
-        f"{len(outdated)} finished steps rest on a method that has been corrected since. "
-        f"To redo them, add to this command: --forcerun $(cat {listing})"
+        f"{len(outdated)} finished steps rest on a method that has been corrected since, or on a "
+        f"download that has changed. To redo them, add to this command: --forcerun $(cat {listing})"
     )

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from lorelab.errors import LorelabError, Stopped, cause_of
 from lorelab.pipeline.attempts import forget_attempt, job_lock, note_attempt
+from lorelab.pipeline.checksums import check_sources
 from lorelab.pipeline.records import RESUME_FOLDER, Facts, required_record, write_record
 from lorelab.pipeline.step import Step
 
@@ -43,7 +44,9 @@ def run_step(step: S, work: Callable[[S], Facts] | None = None) -> None:
             # The old record must not vouch for files that are about to be overwritten.
             step.record.unlink(missing_ok=True)
             remove_partial_files(step)
+            check_sources(step)
             facts = (work or resolve_name(step.function))(step)
+            check_sources(step)
             share_weights(step)
             write_record(step, facts, warnings.messages, time.monotonic() - started)
         except BaseException as error:

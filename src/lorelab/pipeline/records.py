@@ -1,5 +1,6 @@
 """`run.json`: what a finished step was asked, what it found, and on what it ran."""
 
+import json
 import os
 import platform
 from datetime import UTC, datetime
@@ -8,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from lorelab.errors import LorelabError
-from lorelab.files import check_format, read_json, sha256, write_json
+from lorelab.files import check_format, read_json, sha256, write_text
+from lorelab.pipeline.keeping import keep
 from lorelab.pipeline.step import Step
 
 FORMAT = 1
@@ -37,7 +39,8 @@ def finished_record(step: Step) -> dict[str, Any] | None:
         return None
     except (ValueError, KeyError, TypeError):
         raise LorelabError(
-            f"{step.record} is damaged. Restore it, or delete it to run that step again."
+            f"{step.record} is damaged. `lorelab run` restores it if it has a copy. "
+            "Otherwise restore it yourself, or delete it to run that step again."
         ) from None
     check_format(step.record, found_format, FORMAT)
     return record if fingerprint == step.fingerprint else None
@@ -82,6 +85,7 @@ def write_record(step: Step, facts: Facts, warnings: list[str], seconds: float) 
         "fingerprint": step.fingerprint,
         "methods": methods,
         "consulted": sorted(consulted),
+        "downloads": downloads_behind(step, facts),
         "settings": step.settings(),
         "facts": facts,
         "warnings": warnings,
@@ -90,7 +94,31 @@ def write_record(step: Step, facts: Facts, warnings: list[str], seconds: float) 
         "seconds": round(seconds, 2),
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
     }
-    write_json(step.record, record)
+    text = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
+    keep(step, text.encode())
+    write_text(step.record, text)
+
+
+def downloads_behind(step: Step, facts: Facts) -> dict[str, list[str]]:
+    """Return the checksums of the downloads that a result rests on, by their folder. An address
+    stands for them in fingerprints, and what it serves may change."""
+    if step.downloads:
+        fetched = facts.get("sha256", {})
+        return {
+            str(step.folder): sorted(fetched.values()) if isinstance(fetched, dict) else [fetched]
+        }
+    found: dict[str, list[str]] = {}
+    for earlier in step.builds_on:
+        for folder, read in recorded_downloads(earlier, required_record(earlier)).items():
+            found[folder] = sorted({*found.get(folder, ()), *read})
+    return found
+
+
+def recorded_downloads(step: Step, record: dict[str, Any]) -> dict[str, list[str]]:
+    """The first release noted them only in the facts of the download itself."""
+    return (
+        downloads_behind(step, record["facts"]) if step.downloads else record.get("downloads", {})
+    )
 
 
 def installed_versions() -> dict[str, str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
+import regex
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -16,6 +17,8 @@ from pydantic import (
     model_validator,
 )
 
+# Unlike `re`, `regex` counts tone marks and vowel signs as parts of a word.
+NAME = regex.compile(r"\w[\w-]*")
 SUFFIXES = {"B": 10**9, "M": 10**6, "k": 10**3}
 
 
@@ -90,7 +93,7 @@ def within(number: float, least: int, most: int) -> int:
 
 
 def check_name(name: str) -> str:
-    if not re.fullmatch(r"\w[\w-]*", name):
+    if not NAME.fullmatch(name):
         raise ValueError(f"{name!r} becomes a folder name; use only letters, digits, _ and -")
     return name
 
@@ -102,6 +105,9 @@ def as_list(value: Any) -> Any:
 
 Count = Annotated[int, Field(gt=0), BeforeValidator(parse_count)]
 CountOrZero = Annotated[int, Field(ge=0), BeforeValidator(parse_count)]
+# These bounds lie far past any real use, and refuse a slip before it takes minutes or all memory.
+Few = Annotated[Count, Field(le=1000)]
+Extent = Annotated[Count, Field(le=65_536)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Size = Literal["demo", "laptop", "cluster"]
 Values = dict[str, Any]

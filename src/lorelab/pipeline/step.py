@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from lorelab.pipeline.workload import Needs, Workload, reading_needs, training_needs
 
 SCORED_SPLITS = ("valid", "test")
+CARD = "README.md"
 ITEM_COUNTS = "test.counts.npz"
 ARRAY_FILES = ("array.json", "ids.bin", "offsets.npy")
 
@@ -40,27 +41,44 @@ class Step(metaclass=StepType):
     """The name of the Snakemake rule."""
     function: ClassVar[str]
     """What does the work, as `module:name`. A name, so that planning imports no torch."""
-    method: ClassVar[int] = 1
-    """Raise this when a fix changes the class's results. Older runs are then flagged."""
     summarises: ClassVar[bool] = False
     """True for tables and the like: they are cheap, and read only `results` of other steps."""
     prepares_data: ClassVar[bool] = False
     """Whether the report lists its warnings under the data, and not under training."""
+    downloads: ClassVar[bool] = False
+    """Whether its fact `sha256` names what it fetched. Later records then name it too."""
     order_only: ClassVar[tuple[str, ...]] = ()
     """Fields with steps that this one waits for and reads, but is not done again for."""
     result_files: ClassVar[tuple[str, ...]] = ()
-    """Small outputs in its folder. If one is missing, the step is done again."""
+    """Small outputs in its folder. A copy of them is kept."""
     product_files: ClassVar[tuple[str, ...]] = ()
     """Large outputs. They may be deleted, and are made again only when a step needs them."""
     citations: ClassVar[tuple[str, ...]] = ()
 
     folder: Path = label()
 
+    @property
+    def method(self) -> int:
+        """Raise this when a fix changes the class's results. Older runs are then flagged."""
+        return 1
+
     def results(self) -> list[Path]:
         return [self.folder / name for name in self.result_files]
 
     def products(self) -> list[Path]:
         return [self.folder / name for name in self.product_files]
+
+    def model_folders(self) -> list[Path]:
+        """List the models that it hands over. A lost one is made again, unless that trains."""
+        return []
+
+    def cards(self) -> dict[Path, "Step"]:
+        """List its model cards, each with the run whose data it credits."""
+        return {folder / CARD: self for folder in self.model_folders()}
+
+    @property
+    def trains(self) -> bool:
+        return self.workload() is not None
 
     def workload(self) -> Workload | None:
         """Estimate the arithmetic of its training, if it trains."""
@@ -138,7 +156,8 @@ class Step(metaclass=StepType):
     def methods(self) -> dict[str, int]:
         """Today's method version of its class, and of all classes upstream."""
         earlier = {name: v for each in self.upstream for name, v in each.methods.items()}
-        return earlier | {type(self).__name__: self.method}
+        reader = {"Reader": 2} if any(source.mended for source in self.sources_read) else {}
+        return earlier | reader | {type(self).__name__: self.method}
 
     @cached_property
     def missing_data(self) -> frozenset[str]:
@@ -183,6 +202,10 @@ class Source(Generic[D]):
     checksums: tuple[str, ...]
     """Empty while a set that needs registration is absent."""
     download: Step | None
+    files: tuple[tuple[Path, str], ...] = ()
+    """The user's own files and folders, with the checksums of their bytes as they are now."""
+    mended: bool = False
+    """Whether the first release misread it."""
 
 
 def digest(value: Any) -> str:
@@ -213,6 +236,7 @@ def _readable(value: Any) -> Any:
             return {
                 "name": value.name,
                 "checksums": value.checksums,
+                "files": {str(path): found for path, found in value.files},
                 "data": _readable(value.dataset),
             }
         case BaseModel():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
 COLOURS = ("#000000", "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9")
 LINES = ("-", "--", "-.", ":")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
-PAGE_INCHES = 6.3
+PAGE_INCHES, MAIN_FONT = 6.3, "DejaVu Sans"
+log = logging.getLogger(__name__)
 
 STYLE: dict[Any, Any] = {
     "font.size": 8,
@@ -69,7 +71,36 @@ def finish(figure: Figure, x: str, y: str = "", legend_columns: int = 0) -> Figu
         figure.legend(
             lines.values(), lines.keys(), loc="outside upper center", ncols=columns, handlelength=3
         )
+    add_fonts(figure)
     return figure
+
+
+def add_fonts(figure: Figure) -> None:
+    """Let installed fonts stand in for the letters of users' names that the main one lacks."""
+    import matplotlib
+    from matplotlib import font_manager
+    from matplotlib.text import Text
+
+    def lacking(font: str, letters: set[str]) -> set[str]:
+        known = font_manager.get_font(font).get_charmap()
+        return {letter for letter in letters if ord(letter) not in known}
+
+    texts, families = figure.findobj(Text), [MAIN_FONT]
+    letters = {letter for text in texts for letter in text.get_text() if not letter.isspace()}
+    letters = lacking(font_manager.findfont(MAIN_FONT), letters)
+    fonts = [font for font in font_manager.fontManager.ttflist if "Last Resort" not in font.name]
+    for font in sorted(fonts, key=lambda font: ("Sans" not in font.name, font.name, font.fname)):
+        if letters and (left := lacking(font.fname, letters)) != letters:
+            letters, families = left, [*families, font.name]
+    for text in texts if families[1:] else ():
+        text.set_fontfamily(families)
+    if letters:
+        log.warning(
+            "No installed font has %s, so figures show boxes. Install one, such as Noto, and "
+            "delete matplotlib's font list in %s.",
+            " ".join(sorted(letters)),
+            matplotlib.get_cachedir(),
+        )
 
 
 def save_figure(figure: Figure, path: Path) -> None:

@@ -1,13 +1,18 @@
 """The README.md that goes with a model: its data, their licences, its scores, how to load it."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from lorelab.files import write_text
-from lorelab.pipeline.records import installed_versions
-from lorelab.pipeline.step import Source, Step
+from lorelab.pipeline.records import Facts, installed_versions
+from lorelab.pipeline.step import CARD, Source, Step
 from lorelab.reporting.markdown import escaped, markdown_table
+from lorelab.reporting.steps import ModelCards
 from lorelab.stats.scores import score_rows
+
+CREDITS = "## Data and licences"
+CREDITS_TABLE = re.compile(rf"{CREDITS}\n(\n\|.*)+")
 
 
 def write_card(folder: Path, title: str, about: str, run: Step, usage: str) -> None:
@@ -26,11 +31,24 @@ def write_card(folder: Path, title: str, about: str, run: Step, usage: str) -> N
             [[s["split"], s["metric"], f"{float(s['value']):.4g}", s["signature"]] for s in scores],
         ),
         "These are one run's scores on held-out items. Expect less on other kinds of text.",
-        "## Data and licences",
-        markdown_table(["Data", "Licence", "Credit"], data_rows(run)),
+        credits_of(run),
         "Check these terms before you share or sell the model.",
     ]
-    write_text(folder / "README.md", "\n\n".join(sections) + "\n")
+    write_text(folder / CARD, "\n\n".join(sections) + "\n")
+
+
+def credits_of(run: Step) -> str:
+    return f"{CREDITS}\n\n{markdown_table(['Data', 'Licence', 'Credit'], data_rows(run))}"
+
+
+def update_credits(cards: ModelCards) -> Facts:
+    """Bring each card's table of data up to date, and leave the rest, which a user may edit."""
+    for path, run in (each for step in cards.runs for each in step.cards().items()):
+        if path.exists():
+            text = path.read_text(encoding="utf-8", errors="replace")
+            if (old := CREDITS_TABLE.search(text)) and old[0] != (new := credits_of(run).strip()):
+                write_text(path, text.replace(old[0], new))
+    return {}
 
 
 def data_rows(run: Step) -> list[list[str]]:

@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lorelab.files import write_text
 from lorelab.pipeline.pending import outdated_steps
-from lorelab.pipeline.records import Facts, finished_record
+from lorelab.pipeline.records import Facts, finished_record, recorded_downloads
 from lorelab.pipeline.selecting import of_kind
 from lorelab.pipeline.step import Source, Step
 from lorelab.reporting.citations import bibtex
@@ -51,7 +51,7 @@ def write_page(page: Page) -> Facts:
         bibtex=bibtex(work, sources, [study.paper for study in studies]),
         config=yaml.safe_dump(json.loads(page.config), allow_unicode=True, sort_keys=False),
         dates=sorted(record["finished"][:10] for record in records.values()),
-        checksums=checksums_of(sources),
+        checksums=checksums_of(sources, records),
         compute=compute_by_stage(records),
         versions=sorted({item for r in records.values() for item in r["versions"].items()}),
     )
@@ -73,13 +73,14 @@ def warnings_of(records: Records, root: Path, on_data: bool) -> dict[str, list[P
     return folders
 
 
-def checksums_of(sources: list[Source[Any]]) -> dict[str, list[str]]:
-    """List what was read. A download's record has those that the catalogue lacks."""
-    found = {}
-    for source in sources:
-        record = source.download and finished_record(source.download)
-        fetched = record["facts"].get("sha256", {}).values() if record else ()
-        found[source.name] = list(dict.fromkeys(fetched if source.download else source.checksums))
+def checksums_of(sources: list[Source[Any]], records: Records) -> dict[str, list[str]]:
+    """List what was read. The records have the checksums that the catalogue lacks."""
+    found = {source.name: list(dict.fromkeys(source.checksums)) for source in sources}
+    for name, download in ((s.name, s.download) for s in sources if s.download):
+        own = finished_record(download)
+        noted = [each.get("downloads", {}) for each in records.values()]
+        noted += [recorded_downloads(download, own)] if own else []
+        found[name] = sorted({c for each in noted for c in each.get(str(download.folder), ())})
     return found
 
 

@@ -1,51 +1,98 @@
 """The data sets that the options of `lorelab init` name."""
 
+import logging
 import os
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lorelab.data.datasets import MEMBER, DataSet, ParallelData, TaskData, parse_location
-from lorelab.data.inspection.describing import UNNAMED, checked, describe_files
-from lorelab.data.readers.languages import named_for
+import regex
+
+from lorelab.data.datasets import (
+    COMPRESSED,
+    MEMBER,
+    SPLITS,
+    DataSet,
+    ParallelData,
+    TaskData,
+    parse_location,
+)
+from lorelab.data.inspection.describing import UNNAMED, checked, describe_files, reading_of
+from lorelab.data.inspection.folders import SPLIT_NAMES, is_one_side
 from lorelab.errors import LorelabError
-from lorelab.pipeline.settings import suggest
+from lorelab.pipeline.settings import NAME, suggest
 
 PARALLEL, TEXT = "parallel", "text"
-SPLIT_NAMES = {"train": "train(ing)?", "valid": "dev(el)?|val(id(ation)?)?|testa", "test": "testb?"}
+Groups = Sequence[Sequence[str]]
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """As the command line gives them. `settings` holds reader settings by data set."""
+    """As the command line gives them, with a group of files for each time that an option stands.
+    `settings` holds reader settings by data set."""
 
     languages: Sequence[str] = ()
-    parallel: Sequence[str] = ()
-    text: Sequence[str] = ()
+    parallel: Groups = ()
+    text: Groups = ()
     tasks: Sequence[str] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)
+    valid: Groups = ()
+    test: Groups = ()
+
+    def settings_of(self, *names: str) -> dict[str, Any]:
+        return {key: v for name in names for key, v in self.settings.get(name, {}).items()}
+
+
+def as_name(text: str) -> str:
+    return regex.sub(r"[^\w-]+", "-", text).strip("-")
 
 
 def data_sets(inputs: Inputs) -> dict[str, DataSet]:
     """Describe the data sets that the options name, with absolute paths."""
-    files = {PARALLEL: inputs.parallel, TEXT: inputs.text}
-    for task in inputs.tasks:
-        name, equals, location = task.partition("=")
-        if not (equals and location and re.fullmatch(r"\w[\w-]*", name)):
-            raise LorelabError(f"--task {task}: write NAME=FILE, such as nerc=ner.conll.")
-        if name in (*files, "mlm"):
-            raise LorelabError(f"--task {task}: the name {name} is taken. Choose another.")
-        files[name] = [location]
-    paths = {name: list(map(absolute, each)) for name, each in files.items() if each}
-    if not paths:
+    tasks = task_files(inputs.tasks)
+    corpora, texts = (
+        [list(map(absolute, g)) for g in each] for each in (inputs.parallel, inputs.text)
+    )
+    if not (tasks or corpora or texts):
         raise LorelabError("There is no data. Give --parallel, --text or --task.")
+    taken = [*tasks]
+    for groups in [corpora] * bool(corpora) + [[group] for group in texts]:
+        taken.append(name_after([group[0] for group in groups], inputs.languages, taken))
+    known = taken + [PARALLEL] * bool(corpora) + [TEXT] * bool(texts)
     for name, settings in inputs.settings.items():
-        if name not in paths or not isinstance(settings, dict):
-            remedy = f"write --set DATA.KEY=VALUE; for DATA, {suggest(name, paths)}"
+        if name not in known or not isinstance(settings, dict):
+            remedy = f"write --set DATA.KEY=VALUE; for DATA, {suggest(name, known)}"
             raise LorelabError(f"--set {name}: {remedy}")
-    return {name: data_set(name, each, inputs) for name, each in paths.items()}
+
+    names, data = iter(taken[len(tasks) :]), dict[str, DataSet]()
+    if corpora:
+        name = next(names)
+        data[name] = pairs_in(corpora, inputs.languages, inputs.settings_of(PARALLEL, name))
+    for name, files in zip(names, texts, strict=True):
+        data[name] = describe_files(files, "text", (), inputs.settings_of(TEXT, name))
+    data |= {name: task_in(name, file, inputs.settings_of(name)) for name, file in tasks.items()}
+    for split, given in (("valid", inputs.valid), ("test", inputs.test)):
+        for name, parts in split_files(split, given, data).items():
+            if getattr(data[name], split):
+                log.info("%s: --%s takes the place of the folder's own set", name, split)
+            data[name] = checked(
+                DataSet, data[name].model_dump(exclude_unset=True) | {split: parts}
+            )
+    return data
+
+
+def task_files(tasks: Sequence[str]) -> dict[str, str]:
+    files: dict[str, str] = {}
+    for task in tasks:
+        name, equals, location = task.partition("=")
+        if not (equals and location and NAME.fullmatch(name)):
+            raise LorelabError(f"--task {task}: write NAME=FILE, such as nerc=ner.conll.")
+        if name in (*files, PARALLEL, TEXT, "mlm"):
+            raise LorelabError(f"--task {task}: the name {name} is taken. Choose another.")
+        files[name] = absolute(location)
+    return files
 
 
 def absolute(location: str) -> str:
@@ -55,54 +102,83 @@ def absolute(location: str) -> str:
     return MEMBER.join([os.path.abspath(path), *members])  # noqa: PTH100 (links stay as they are)
 
 
-def data_set(name: str, files: list[str], inputs: Inputs) -> DataSet:
-    settings = inputs.settings.get(name, {})
-    if name == TEXT:
-        return describe_files(files, "text", (), settings)
-    splits = splits_in(Path(files[0])) if Path(files[0]).is_dir() else {"train": files}
-    if name != PARALLEL:
-        dataset = describe_files(splits["train"][:1], None, (), settings)
-        if not isinstance(dataset, TaskData):
-            raise LorelabError(
-                f"{splits['train'][0]} shows no labels. Name its kind and columns, as in "
-                f"--set {name}.kind=classification --set {name}.label_column=2."
-            )
-        return checked(DataSet, dataset.model_dump(exclude_unset=True) | splits)
-    if len(inputs.languages) == 1:
+def name_after(locations: list[str], languages: Sequence[str], taken: Collection[str]) -> str:
+    """Name a data set after its files or, where those are only called `train`, their folders."""
+    empty = regex.compile("|".join([*SPLIT_NAMES.values(), *map(regex.escape, languages)]), regex.I)
+    stems = []
+    for path in (parse_location(location)[0] for location in locations):
+        stem = path.name if path.is_dir() else Path(COMPRESSED.sub("", path.name)).stem
+        words = [word for word in stem.split(".") if not empty.fullmatch(word)]
+        stems.append(as_name("-".join(words) or path.parent.name)[:40])
+    name = wanted = "-".join(dict.fromkeys(stems)).strip("-")[:80] or "data"
+    number = 1
+    while name in taken:
+        name = f"{wanted}-{(number := number + 1)}"
+    return name
+
+
+def pairs_in(corpora: list[list[str]], languages: Sequence[str], settings: Any) -> DataSet:
+    """Pool the corpora, split by split."""
+    if len(languages) == 1:
         raise LorelabError("--parallel needs two --languages, the source and the target.")
-    pairs = describe_files(splits["train"], "parallel", inputs.languages, settings)
-    assert isinstance(pairs, ParallelData)
-    if pairs.languages == UNNAMED:
-        raise LorelabError(f"{files[0]} does not name its languages. Give them: --languages en ha.")
-    if Path(files[0]).is_dir():
-        splits = {split: in_order(each, pairs.languages) for split, each in splits.items()}
-    return checked(DataSet, pairs.model_dump(exclude_unset=True) | splits)
+    pooled: dict[str, Any] = {}
+    for files in with_sides_joined(corpora, settings):
+        pairs = describe_files(files, "parallel", languages, settings)
+        assert isinstance(pairs, ParallelData)
+        if (languages := pairs.languages) == UNNAMED:
+            raise LorelabError(
+                f"{files[0]} does not name its languages. Give them: --languages en ha."
+            )
+        entry = pairs.model_dump(exclude_unset=True)
+        pooled |= entry | {s: (*pooled.get(s, ()), *entry[s]) for s in SPLITS if s in entry}
+    return checked(DataSet, pooled)
 
 
-def splits_in(folder: Path) -> dict[str, list[str]]:
-    """Return a folder's files, by the `train`, `dev` or `test` in their names."""
-    splits: dict[str, list[str]] = {}
-    for file in sorted(folder.glob("[!.~]*")):
-        for split, pattern in SPLIT_NAMES.items():
-            if re.search(f"(?i)(?<![a-z])({pattern})(?![a-z])", file.name):
-                splits.setdefault(split, []).append(str(file))
-                break
-    if "train" not in splits:
+def with_sides_joined(groups: list[list[str]], settings: Any) -> list[list[str]]:
+    """Read `--parallel a.en --parallel a.ha` as one corpus."""
+    joined: list[list[str]] = []
+    reading, waiting = reading_of(settings), False
+    for group in groups:
+        alone = len(groups) > 1 and len(group) == 1 and not Path(group[0]).is_dir()
+        side = alone and "columns" not in settings and is_one_side(group[0], reading)
+        joined.append(joined.pop() + group if side and waiting else group)
+        waiting = side and not waiting
+    return joined
+
+
+def task_in(name: str, location: str, settings: Any) -> DataSet:
+    dataset = describe_files([location], None, (), settings)
+    if not isinstance(dataset, TaskData):
         raise LorelabError(
-            f"{folder} has no file with train in its name. Name a file, or a folder whose files "
-            "are named for train, dev and test."
+            f"{location} shows no labels. Name its kind and columns, as in "
+            f"--set {name}.kind=classification --set {name}.label_column=2. "
+            "A folder needs a file with train in its name."
         )
-    return splits
+    return dataset
 
 
-def in_order(files: list[str], languages: Sequence[str]) -> list[str]:
-    """Return one file of pairs, or the source's file and then the target's."""
-    if len(files) == 1:
-        return files
-    by_language = {named_for(Path(file).name, languages): file for file in files}
-    if len(files) != 2 or set(by_language) != set(languages):
-        raise LorelabError(
-            f"{', '.join(files)}: a split needs one file of pairs, or two whose names end in "
-            f"{languages[0]} and {languages[1]}. Rename them, or move the others away."
-        )
-    return [by_language[language] for language in languages]
+def split_files(split: str, groups: Groups, data: Mapping[str, DataSet]) -> dict[str, list[Any]]:
+    """Share out the files of `--valid` or `--test`. A bare one is for the pairs or only task."""
+    tasks = [name for name, each in data.items() if isinstance(each, TaskData)]
+    pairs = [name for name, each in data.items() if isinstance(each, ParallelData)]
+    found: dict[str, list[Any]] = {}
+    bare = []
+    for group in groups:
+        files = []
+        for value in group:
+            name, equals, location = value.partition("=")
+            if equals and name in tasks:
+                found.setdefault(name, []).append(absolute(location))
+            elif equals and not parse_location(value)[0].exists():
+                raise LorelabError(f"--{split} {value}: no such task; {suggest(name, tasks)}")
+            else:
+                files.append(absolute(value))
+        bare += [files] if files else []
+    if bare and pairs:
+        settings = data[pairs[0]].model_dump(exclude_unset=True)
+        found[pairs[0]] = with_sides_joined(bare, settings)
+    elif bare and len(tasks) == 1:
+        found.setdefault(tasks[0], []).extend(file for files in bare for file in files)
+    elif bare:
+        raise LorelabError(f"--{split} {bare[0][0]}: say which task it is for, as TASK=FILE.")
+    return found

@@ -17,8 +17,8 @@ from lorelab.experiment.config import DEFAULT_CONFIG, load_config
 from lorelab.files import write_text
 from lorelab.pipeline.home import workflow_home
 from lorelab.pipeline.settings import Size
-from lorelab.starter.draft import MADE_TEXT, Draft, as_name, draft_config
-from lorelab.starter.inputs import Inputs, data_sets
+from lorelab.starter.draft import MADE_TEXT, Draft, draft_config
+from lorelab.starter.inputs import Inputs, as_name, data_sets
 
 WIDTH = 84
 PROFILE = (Path("slurm/config.yaml"), Path("slurm/controller.sh"))
@@ -69,7 +69,7 @@ def config_text(draft: Draft, home: Path, size: Size) -> str:
 def entry_of(dataset: DataSet, home: Path) -> dict[str, Any]:
     def moved(value: Any) -> Any:
         if isinstance(value, list):
-            return moved(value[0]) if len(value) == 1 else list(map(moved, value))
+            return list(map(moved, value))
         path, members = parse_location(value)
         # Files near the project can move with it. Those far away keep their full path.
         if path.is_absolute() and (path := path.parent.resolve() / path.name).is_relative_to(
@@ -79,7 +79,11 @@ def entry_of(dataset: DataSet, home: Path) -> dict[str, Any]:
         return MEMBER.join([str(path), *members])
 
     entry = {"kind": dataset.kind} | dataset.model_dump(mode="json", exclude_defaults=True)
-    return {key: moved(value) if key in SPLITS else value for key, value in entry.items()}
+    return {key: shortest(moved(v)) if key in SPLITS else v for key, v in entry.items()}
+
+
+def shortest(files: Any) -> Any:
+    return shortest(files[0]) if isinstance(files, list) and len(files) == 1 else files
 
 
 def flow(value: Any) -> str:

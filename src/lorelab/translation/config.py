@@ -10,6 +10,8 @@ from lorelab.artificial.step import language_fields
 from lorelab.pipeline.settings import (
     Count,
     CountOrZero,
+    Extent,
+    Few,
     KeyProblem,
     Name,
     Settings,
@@ -58,13 +60,13 @@ class Subwords(Settings):
 
 
 class TransformerShape(Settings):
-    encoder_layers: Count = 4
+    encoder_layers: Few = 4
     """Layers of the encoder."""
-    decoder_layers: Count = 4
+    decoder_layers: Few = 4
     """Layers of the decoder."""
-    width: Count = 256
+    width: Extent = 256
     """The size of embeddings and hidden states."""
-    feed_forward: Count = 2048
+    feed_forward: Extent = 2048
     """The inner size of the feed-forward blocks."""
     heads: Count = 8
     """Attention heads."""
@@ -176,9 +178,9 @@ class Corpus(Settings):
 
 
 class Decoding(Settings):
-    beam: Count = 4
+    beam: Few = 4
     """The beam size. Hypotheses are ranked by log-probability per piece."""
-    max_length: Count = 200
+    max_length: Extent = 200
     """The most pieces in a translation."""
 
 
@@ -226,7 +228,7 @@ class DataCurve(Settings):
 
     shares: Annotated[list[Annotated[float, Field(gt=0, lt=1)]], BeforeValidator(as_list)] = []
     """Shares of the training pairs, such as `[0.25, 0.5]`. Smaller ones lie inside larger ones."""
-    seeds: Count = 1
+    seeds: Few = 1
     """Runs for each share and each recipe of the main table."""
 
 
@@ -265,9 +267,9 @@ class TranslationSetting(Settings):
     """Beam search."""
     scoring: Scoring = Scoring()
     """BLEU and chrF."""
-    seeds: Count = 3
+    seeds: Few = 3
     """Runs on the pairs for each recipe."""
-    pretraining_seeds: Count = 1
+    pretraining_seeds: Few = 1
     """Pre-training runs for each corpus and objective. Each is fine-tuned with every seed."""
     ablations: Ablations = Ablations()
     """Runs that copy only some of a pre-trained model, or freeze a part of it."""
@@ -278,6 +280,8 @@ class TranslationSetting(Settings):
 
     @model_validator(mode="after")
     def references(self) -> Self:
+        if self.seeds * self.pretraining_seeds > 1000:
+            raise KeyProblem("pretraining_seeds", "times `seeds` it is over 1000; lower either")
         real = [name for name, corpus in self.corpora.items() if corpus.text or corpus.side]
         for name, corpus in self.corpora.items():
             if name in ("none", "scratch", "copy"):

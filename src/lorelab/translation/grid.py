@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from lorelab.artificial.step import language_fields
-from lorelab.data.sources import DOWNLOADS, Sources, checksum
+from lorelab.data.sources import DOWNLOADS, Sources
+from lorelab.pipeline.checksums import checksum
 from lorelab.pipeline.step import Step
 from lorelab.translation import steps
 from lorelab.translation.config import Objective, PairTraining, TranslationSetting

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from lorelab.data.datasets import SPLITS
+from lorelab.data.inspection.alignment import AlignmentWatch
 from lorelab.data.overlap import overlap_key
 from lorelab.data.readers import read_pairs
 from lorelab.data.sampling import hold_out, sample
@@ -60,8 +61,11 @@ def select_pairs(step: SelectPairs) -> Facts:
 
 
 def read(step: SelectPairs, split: str, tally: Counter[str]) -> Iterator[Pair]:
+    watch = AlignmentWatch(step.source.dataset.languages)
     for first, second in read_pairs(step.source.dataset, split, tally):
+        watch.add(first, second)
         yield (second, first) if step.reverse else (first, second)
+    tally.update(watch.signs())
 
 
 def take_held_out(
@@ -74,7 +78,8 @@ def take_held_out(
             f"{step.source.name} has {len(pairs):,} pairs, and holding out {size:,} for "
             f"{' and for '.join(missing)} would take most of them. Lower `pairs.held_out`."
         )
-    keys = [overlap_key(source) for source, _ in pairs]
+    # By the data set's first language, so that both directions share one split.
+    keys = [overlap_key(pair[step.reverse]) for pair in pairs]
     split_of = hold_out(keys, dict.fromkeys(missing, size), step.selection.seed)
     for split in missing:
         splits[split] = [

@@ -1,5 +1,6 @@
 """New pairs, spliced from the phrases of the training pairs (after He et al. 2023)."""
 
+import logging
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,10 +14,11 @@ from lorelab.translation.alignment import align
 from lorelab.translation.steps import SplicedCorpus
 
 # Aligning takes memory for every two words that meet.
-MOST_PAIRS = 50_000
+MOST_PAIRS, MOST_MEETINGS = 50_000, 100_000_000
 # With little data, the forms of a word have to share their counts.
 STEM = 5
 SHORT_PIECE = 3
+log = logging.getLogger(__name__)
 
 
 class Words(NamedTuple):
@@ -37,7 +39,7 @@ def spliced_pairs(step: SplicedCorpus, sides: list[TokenArray]) -> Iterator[list
     """Yield sources and targets in turn. Each starts as a real pair does and follows it, but after
     each phrase it jumps, by chance, into another pair. It ends where a real pair ends."""
     rng, names = np.random.default_rng(step.seed), pieces(load_subwords(step.vocabulary.folder))
-    phrases = phrases_of(sides, names, rng.permutation(len(sides[0]))[:MOST_PAIRS])
+    phrases = phrases_of(sides, names, affordable(sides, rng.permutation(len(sides[0]))))
     firsts = [i for i, phrase in enumerate(phrases) if phrase.first]
     inner = [i for i, phrase in enumerate(phrases) if not phrase.first]
     made_up = made_up_words(names, rng)
@@ -58,6 +60,15 @@ def spliced_pairs(step: SplicedCorpus, sides: list[TokenArray]) -> Iterator[list
                 break
             source, target = longer
         yield from (source, target)
+
+
+def affordable(sides: list[TokenArray], order: np.ndarray) -> np.ndarray:
+    """Take as many pairs of this order as can be aligned in a few GB."""
+    meetings = np.cumsum([len(sides[0][i]) * len(sides[1][i]) for i in order[:MOST_PAIRS]])
+    count = max(1, int(np.searchsorted(meetings, MOST_MEETINGS, side="right")))
+    if count < len(order):
+        log.warning("To bound memory, the phrases come from %d of %d pairs.", count, len(order))
+    return order[:count]
 
 
 def made_up_words(names: list[str], rng: np.random.Generator) -> Iterator[list[int]]:

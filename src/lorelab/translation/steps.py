@@ -28,6 +28,12 @@ class SelectPairs(step.Step):
         first, second = self.source.dataset.languages
         return (second, first) if self.reverse else (first, second)
 
+    @property
+    def method(self) -> int:
+        """At first, `reverse` drew other held-out pairs than the forward direction."""
+        dataset = self.source.dataset
+        return 2 if self.reverse and not (dataset.valid and dataset.test) else 1
+
     def text(self, split: str, side: str) -> Path:
         return self.folder / f"{split}.{side}"
 
@@ -273,6 +279,9 @@ class Evaluate(Scored, step.ExternalStep):
     def tool(self) -> str | None:
         return self.trained.tool
 
+    def model_folders(self) -> list[Path]:
+        return [self.folder / "model"] + [self.folder / "transformers"] * (not self.text.moses)
+
     def disk_bytes(self) -> int:
         return self.trained.disk_bytes() * (1 if self.text.moses else 2)
 
@@ -289,6 +298,7 @@ class CopySource(Scored):
 class DownloadComet(step.Step):
     stage = "download_comet"
     function = "lorelab.translation.comet:download_comet"
+    downloads = True
     name: str
     content: str | None
     """The checksum of the user's folder, or None for a model of the hub."""

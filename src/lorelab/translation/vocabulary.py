@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from typing import Any
 
 from lorelab.data.datasets import SPLITS
 from lorelab.errors import LorelabError
@@ -12,6 +13,8 @@ from lorelab.tokens.subwords import UNKNOWN, SubwordModel, encode, train_subword
 from lorelab.translation.steps import SIDES, Vocabulary
 from lorelab.translation.text import TextPipeline
 
+# Attention takes memory by the square of the length.
+LONGEST_VALIDATED = 2048
 log = logging.getLogger(__name__)
 
 
@@ -45,6 +48,7 @@ def build_vocabulary(step: Vocabulary) -> Facts:
         )
     if too_long := before - len(pairs["train"]):
         log.warning("%d training pairs are longer than %d pieces and left out.", too_long, limit)
+    pairs["valid"] = fit_for_loss(pairs["valid"], max(limit, LONGEST_VALIDATED))
     for split, encoded in pairs.items():
         for column, side in enumerate(SIDES):
             sequences = (pair[column] for pair in encoded)
@@ -63,6 +67,20 @@ def build_vocabulary(step: Vocabulary) -> Facts:
         "too_long": too_long,
         "unknown_characters": unknown,
     }
+
+
+def fit_for_loss(pairs: list[Any], limit: int) -> list[Any]:
+    fitting = [pair for pair in pairs if max(map(len, pair)) <= limit]
+    if not fitting:
+        raise LorelabError(f"No validation pair fits in {limit} pieces. Split them into sentences.")
+    if too_long := len(pairs) - len(fitting):
+        log.warning(
+            "%d validation pairs are longer than %d pieces. They are translated and scored, and "
+            "left out of the validation loss.",
+            too_long,
+            limit,
+        )
+    return fitting
 
 
 def warn_if_irreversible(step: Vocabulary, encoded: list[str]) -> None:

@@ -1,5 +1,6 @@
 """Signs that pairs do not translate each other. They rest on lengths, and know no language."""
 
+from array import array
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,16 +12,31 @@ BLOCK, SHIFTS = 50, [sign * size for size in range(1, 11) for sign in (1, -1)]
 ENGLISH = {"the", "of", "and", "that", "with", "for", "this", "you", "are", "from"}
 
 
-def signs_of_misalignment(pairs: Sequence[tuple[str, str]], languages: Sequence[str]) -> list[str]:
-    source, target = np.log([[len(side) for side in pair] for pair in pairs]).T
-    signs = [slip(source, target), swap(pairs, languages)]
-    ratios = target - source
-    odd = (np.abs(ratios - np.median(ratios)) > np.log(3)) & (np.maximum(source, target) > 3.4)
-    same = np.array([overlap_key(left) == overlap_key(right) for left, right in pairs])
-    for flags, what in ((odd, "one side three times as long as usual"), (same, "equal sides")):
-        if flags.mean() > 0.01:
-            signs.append(f"{flags.sum():,} pairs have {what}, the first pair {flags.argmax() + 1}.")
-    return [sign for sign in signs if sign]
+class AlignmentWatch:
+    """Notes a few numbers of each pair that passes, so that a corpus need not fit in memory."""
+
+    def __init__(self, languages: Sequence[str]) -> None:
+        self.languages, self.first = languages, list[tuple[str, str]]()
+        self.lengths, self.same = array("f"), bytearray()
+
+    def add(self, source: str, target: str) -> None:
+        self.lengths.extend([len(source) or 1, len(target) or 1])
+        self.same.append(overlap_key(source) == overlap_key(target))
+        self.first += [(source, target)] if len(self.first) < 1000 else []
+
+    def signs(self) -> list[str]:
+        if not self.first:
+            return []
+        source, target = np.log(np.array(self.lengths, float).reshape(-1, 2)).T
+        signs = [slip(source, target), swap(self.first, self.languages)]
+        ratios = target - source
+        odd = (np.abs(ratios - np.median(ratios)) > np.log(3)) & (np.maximum(source, target) > 3.4)
+        flagged = {"one side three times as long as usual": odd, "equal sides": np.array(self.same)}
+        for what, flags in flagged.items():
+            if flags.mean() > 0.01:
+                first = flags.argmax() + 1
+                signs.append(f"{flags.sum():,} pairs have {what}, the first pair {first}.")
+        return [sign for sign in signs if sign]
 
 
 def correlation(a: np.ndarray, b: np.ndarray) -> float:
@@ -61,7 +77,7 @@ def swap(pairs: Sequence[tuple[str, str]], languages: Sequence[str]) -> str | No
         return None
     counts = [
         sum(word in ENGLISH for text in side for word in text.lower().split())
-        for side in zip(*pairs[:1000], strict=True)
+        for side in zip(*pairs, strict=True)
     ]
     english = codes.index("en")
     if counts[1 - english] > 5 * counts[english] + 5:

@@ -3,14 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from lorelab.data.datasets import Data, DataSet, Kind
+from lorelab.data.datasets import Data, DataSet, Kind, ParallelData, TextData
+from lorelab.data.inspection.folders import is_one_side, parts_of, splits_in
 from lorelab.data.inspection.kinds import first_rows, guess_kind, languages_among
 from lorelab.data.readers.columns import MAX_TITLE_ROWS
-from lorelab.data.readers.formats import format_of
+from lorelab.data.readers.formats import TABULAR, format_of
 from lorelab.data.readers.languages import base_code, language_named
 from lorelab.data.readers.opening import Source, one_file
 from lorelab.errors import LorelabError
@@ -38,6 +40,15 @@ def describe_files(
     `source` and `target`."""
     reading = reading_of(settings)
     kind = kind or settings.get("kind") or kind_implied(settings)
+    if len(files) == 1 and kind != "text" and Path(files[0]).is_dir():
+        if "train" in (splits := splits_in(Path(files[0]))):
+            if dataset := describe_splits(splits, kind, languages, settings):
+                return dataset
+        elif kind:
+            raise LorelabError(
+                f"{files[0]} has no file with train in its name. Name a file, or a folder whose "
+                "files are named for train, dev and test."
+            )
     kind = kind or guess_kind(files, reading, bilingual=bool(languages))
     if not kind:
         raise LorelabError(f"{files[0]}: it is unclear what it holds. Set kind to {KINDS}.")
@@ -45,6 +56,26 @@ def describe_files(
     if kind == "parallel":
         entry["languages"] = list(languages) or guess_languages(files, reading) or UNNAMED
     return checked(DataSet, entry | dict(settings))
+
+
+def describe_splits(
+    splits: dict[str, list[str]],
+    kind: Kind | None,
+    languages: Sequence[str],
+    settings: Mapping[str, Any],
+) -> DataSet | None:
+    """Describe a folder by its training files. None means that it holds running text."""
+    reading, train = reading_of(settings), splits["train"]
+    aligned = len(train) == 2 and kind in (None, "parallel") and is_one_side(train[0], reading)
+    if aligned and not (kind or languages or guess_languages(train, reading)):
+        return None
+    first = describe_files(train if aligned else train[:1], kind, languages, settings)
+    if isinstance(first, TextData):
+        return None
+    files: dict[str, Any] = dict(splits)
+    if isinstance(first, ParallelData) and not (aligned and first.languages == UNNAMED):
+        files = {split: parts_of(each, first.languages, reading) for split, each in splits.items()}
+    return checked(DataSet, first.model_dump(exclude_unset=True) | files)
 
 
 def kind_implied(settings: Mapping[str, Any]) -> Kind | None:
@@ -67,7 +98,7 @@ def guess_languages(files: Sequence[str], reading: Data) -> list[str] | None:
 
 def languages_inside(source: Source, reading: Data) -> list[str]:
     form = format_of(source, reading, "table")
-    if form in ("table", "xlsx", "json"):
+    if form in TABULAR:
         rows = [cells for cells in first_rows(source, reading) if any(cells)]
         for cells in rows[: MAX_TITLE_ROWS + 1]:
             if len(codes := languages_among(cells)) > 1:
@@ -81,5 +112,8 @@ def languages_inside(source: Source, reading: Data) -> list[str]:
     if form in ("po", "mo"):
         found = re.search(r"Language: *([\w@-]+)", start)
         return [UNNAMED[0] if base_code(found[1]) == "en" else "en", found[1]] if found else []
-    codes = re.findall(r"""(?:\ssrc|\s|xml:)lang\s*=\s*["']([\w-]+)["']""", start)
+    codes = re.findall(
+        r"""(?i)(?:\ssrc|\strg|\s|xml:|\ssource-|\starget-)lang(?:uage)?\s*=\s*["']([\w-]+)["']""",
+        start,
+    )
     return list(dict.fromkeys(map(base_code, codes)))

@@ -1,30 +1,34 @@
 """Telling what a file holds, where the user has not said."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
+from typing import Any
 
 from lorelab.data.datasets import Data, Kind
-from lorelab.data.readers.columns import MAX_TITLE_ROWS, Column, flat
+from lorelab.data.readers.anki import read_anki
+from lorelab.data.readers.columns import MAX_TITLE_ROWS, Column, read_flat
 from lorelab.data.readers.conll import SPAN_TAG
 from lorelab.data.readers.documents import NAMES
 from lorelab.data.readers.examples import FIRST, LABEL, SECOND
-from lorelab.data.readers.formats import format_of
+from lorelab.data.readers.formats import OBJECTS, format_of
 from lorelab.data.readers.languages import language_named, native_names
 from lorelab.data.readers.lines import read_lines
-from lorelab.data.readers.objects import read_objects
 from lorelab.data.readers.opening import Source, files_in
 from lorelab.data.readers.pairs import SIDES
 from lorelab.data.readers.questions import holds_questions
-from lorelab.data.readers.tables import HEAD, read_delimited
+from lorelab.data.readers.spans import is_span_list
+from lorelab.data.readers.tables import HEAD, has_bars, read_delimited
 from lorelab.data.readers.tagging import TAGS, TOKENS
 from lorelab.data.readers.workbooks import read_workbook
 
 BY_FORMAT: dict[str, Kind] = {
     **dict.fromkeys(["po", "mo", "xml", "sgml"], "parallel"),
-    **dict.fromkeys(["conll", "conllu"], "tagging"),
+    **dict.fromkeys(["conll", "conllu", "webanno"], "tagging"),
     "fasttext": "classification",
+    "anki": "parallel",
 }
 Rows = list[list[str]]
 
@@ -43,11 +47,15 @@ def guess_kind(locations: Sequence[str], reading: Data, bilingual: bool) -> Kind
         return "pairs"
     if form == "text":
         lines = list(islice(read_lines(sources[0], reading.encoding, Counter()), HEAD))
+        if has_bars(lines):
+            return "parallel"
         if _a_word_a_row([line.split() for line in lines]):
             return "tagging"
         if 2 * sum("\t" in line.strip() for line in lines) <= sum(map(bool, lines)):
             return "text"
     rows = first_rows(sources[0], reading)
+    if any(is_span_list(cell) for cells in rows for cell in cells):
+        return "tagging"
     kind = _by_names(rows) or _by_content(rows)
     return "parallel" if bilingual and kind in ("text", None) else kind
 
@@ -55,18 +63,23 @@ def guess_kind(locations: Sequence[str], reading: Data, bilingual: bool) -> Kind
 def first_rows(source: Source, reading: Data) -> Rows:
     """Return a table's first rows, or those of JSON objects under a row of their keys."""
     form = format_of(source, reading, "table")
-    if form != "json":
-        if form == "xlsx":
+    if form not in OBJECTS:
+        if form == "anki":
+            rows = read_anki(source, reading, Counter())
+        elif form == "xlsx":
             rows = read_workbook(source, reading.sheet, lambda c: bool(_by_names([c])), Counter())
         else:
             rows = read_delimited(source, reading, Counter())
         return [cells for _, cells in islice(rows, HEAD)]
-    records = [flat(record) for _, record in islice(read_objects(source, reading, Counter()), HEAD)]
+    records = [record for _, record in islice(read_flat(source, form, reading, Counter()), HEAD)]
     keys = list(dict.fromkeys(key for record in records for key in record))
-    values = [[record.get(key) or "" for key in keys] for record in records]
-    return [keys] + [
-        [" ".join(map(str, v)) if isinstance(v, list) else str(v) for v in row] for row in values
-    ]
+    return [keys] + [[_as_cell(record.get(key) or "") for key in keys] for record in records]
+
+
+def _as_cell(value: Any) -> str:
+    if not isinstance(value, list):
+        return str(value)
+    return json.dumps(value) if is_span_list(value) else " ".join(map(str, value))
 
 
 def _by_names(rows: Rows) -> Kind | None:

@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from lorelab.data.datasets import DataSet, ParallelData, TextData
-from lorelab.data.inspection.alignment import signs_of_misalignment
+from lorelab.data.datasets import SPLITS, DataSet, ParallelData, TaskData, TextData
+from lorelab.data.inspection.alignment import AlignmentWatch
 from lorelab.data.overlap import overlap_key
 from lorelab.data.readers import read_documents, read_examples, read_pairs
 from lorelab.data.readers.formats import format_of
+from lorelab.data.readers.labels import Labels
 from lorelab.data.readers.opening import files_in
+from lorelab.data.tally import is_doubt
 from lorelab.data.words import count_words
 from lorelab.pipeline.settings import as_list
 
@@ -22,14 +24,16 @@ TEXTS = ("source", "target", "text", "text_b", "tokens")
 SAMPLED_CHARACTERS = 200_000
 
 
-def read_records(dataset: DataSet, tally: Counter[str]) -> Iterator[Record]:
+def read_records(
+    dataset: DataSet, tally: Counter[str], split: str = "train", labels: Labels | None = None
+) -> Iterator[Record]:
     """Yield a data set's records. A record of running text is a document, with a sentence on each
     line."""
     if isinstance(dataset, ParallelData):
-        return ({"source": a, "target": b} for a, b in read_pairs(dataset, "train", tally))
+        return ({"source": a, "target": b} for a, b in read_pairs(dataset, split, tally))
     if isinstance(dataset, TextData):
         return ({"text": "\n".join(lines)} for lines in read_documents(dataset, tally))
-    examples = read_examples(dataset, "train", tally)
+    examples = read_examples(dataset, split, tally, labels)
     return ({key: value for key, value in e.items() if key != "group"} for e in examples)
 
 
@@ -68,30 +72,38 @@ def summarise(dataset: DataSet) -> dict[str, Any]:
     tally, labels = Counter[str](), Counter[str]()
     fields: dict[str, Field] = {}
     keys = array("q")
-    pairs: list[tuple[str, str]] = []
+    watch = AlignmentWatch(getattr(dataset, "languages", ()))
     first: list[Record] = []
-    for record in read_records(dataset, tally):
+    spellings = Labels(dataset) if isinstance(dataset, TaskData) else None
+    for record in read_records(dataset, tally, "train", spellings):
         texts = {name: " ".join(as_list(record[name])) for name in TEXTS if name in record}
         for name, text in texts.items():
             fields.setdefault(name, Field()).add(text)
         keys.append(hash(tuple(map(overlap_key, texts.values()))))
         labels.update(as_list(record.get("tags", record.get("label", ()))))
         first += [record] if len(first) < 2 else []
-        pairs += [(record["source"], record["target"])] if "source" in record else []
+        if "source" in record:
+            watch.add(record["source"], record["target"])
+    splits = {"train": len(keys)} | {
+        split: sum(1 for _ in read_records(dataset, tally, split, spellings))
+        for split in SPLITS[1:]
+        if getattr(dataset, split, None)
+    }
     summary: dict[str, Any] = {
         "kind": dataset.kind,
         "records": len(keys),
+        "splits": splits,
         "format": first_format(dataset),
         "reading": dict(+tally),
         "duplicates": len(keys) - len(np.unique(keys)),
         "fields": {name: field.summary() for name, field in fields.items()},
         "labels": dict(labels.most_common()),
         "first": first,
-        "warnings": [],
+        "warnings": list(filter(is_doubt, +tally)),
     }
     if isinstance(dataset, ParallelData):
         summary["languages"] = dataset.languages
-        summary["warnings"] = signs_of_misalignment(pairs, dataset.languages)
+        summary["warnings"] += watch.signs()
     return summary
 
 

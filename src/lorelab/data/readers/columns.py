@@ -3,16 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lorelab.data.datasets import Data
+from lorelab.data.readers.anki import read_anki
 from lorelab.data.readers.cleaning import clean
+from lorelab.data.readers.formats import OBJECTS
 from lorelab.data.readers.lines import peek
 from lorelab.data.readers.objects import read_objects
 from lorelab.data.readers.opening import Source, listing
+from lorelab.data.readers.parquet import read_parquet
+from lorelab.data.readers.spans import label_studio_task
 from lorelab.data.readers.tables import HEAD, Row, read_delimited
 from lorelab.data.readers.workbooks import in_column, read_workbook
+from lorelab.data.tally import LONG_HEADER
 
 MAX_TITLE_ROWS = 10
 
@@ -28,6 +33,8 @@ class Column:
     """That key's value."""
     usual: tuple[str, str]
     """Patterns for its best name and for other usual names, spelled as `key` does."""
+    language: str = ""
+    """A pattern for the names of its language, which a header may hold among other words."""
 
     @property
     def position(self) -> int | None:
@@ -47,6 +54,8 @@ def key(name: str) -> str:
 def read_rows(
     source: Source, form: str, dataset: Data, columns: list[Column], tally: Counter[str]
 ) -> Iterator[Row]:
+    if form == "anki":
+        return read_anki(source, dataset, tally)
     if form == "table":
         return read_delimited(source, dataset, tally)
     return read_workbook(
@@ -69,8 +78,8 @@ def read_columns(
     tally: Counter[str],
 ) -> Iterator[tuple[int, list[Any]]]:
     """Yield, for each record, its line and the values of `columns`."""
-    if form == "json":
-        yield from _object_values(source, dataset, columns, tally)
+    if form in OBJECTS:
+        yield from _object_values(source, form, dataset, columns, tally)
         return
     own, positions = Counter[str](), list[int]()
     try:
@@ -94,17 +103,23 @@ def _row_values(
     head, rows = peek(_filled(read_rows(source, form, dataset, columns, tally), tally), HEAD)
     if not head:
         return
+    if dataset.header is None and (spelled_out := _header_of_languages(source, head, columns)):
+        tally[LONG_HEADER] += 1
+        dataset = dataset.model_copy(update={"header": spelled_out[0]})
+        columns = [
+            replace(c, given=str(i + 1)) for c, i in zip(columns, spelled_out[1], strict=True)
+        ]
     header = find_header(source, head, dataset, columns)
     body = [row for row in head if not header or row[0] > header[0]]
-    widths = Counter(len(cells) if form == "table" else _used(cells) for _, cells in body)
+    widths = Counter(len(cells) if form != "xlsx" else _used(cells) for _, cells in body)
     width = len(header[1]) if header else max(widths, key=lambda n: (widths[n], n))
     if not header and form == "xlsx":
         width = max(widths)
     # Without a header, titles are the rows at the top that have only a first cell.
     start = next((row[0] for row in body if header or width == 1 or _used(row[1]) > 1), 0)
     body = [row for row in body if row[0] >= start]
-    if not header and dataset.header is None:
-        _refuse_unknown_header(source, body, columns)
+    if not header and dataset.header is None and form != "anki":
+        _refuse_unknown_header(source, body, columns, tally)
     positions += _positions(source, header, body, width, columns, guess)
 
     for line, cells in rows:
@@ -112,7 +127,7 @@ def _row_values(
             tally["header rows" if header and line == header[0] else "title rows skipped"] += 1
         elif header and cells == header[1]:
             tally["header rows"] += 1
-        elif form == "table" and (_used(cells) > width or len(cells) <= max(positions)):
+        elif form != "xlsx" and (_used(cells) > width or len(cells) <= max(positions)):
             raise source.fault(
                 line,
                 f"has {len(cells)} cells, and the table has {width} columns. "
@@ -180,19 +195,55 @@ def _names_only(cells: list[str], words: int = 2) -> bool:
     return all(re.fullmatch(name, cell.strip()) for cell in cells if cell.strip())
 
 
-def _refuse_unknown_header(source: Source, body: list[Row], columns: list[Column]) -> None:
-    """Refuse a first row that is ambiguous. A first row of short names that nothing below resembles
-    may be a header or a record."""
+def _header_of_languages(
+    source: Source, head: list[Row], columns: list[Column]
+) -> tuple[int, list[int]] | None:
+    """Find a header such as `Text in Swahili, Text in English`: its line, and the two places."""
+    if not all(column.language and not column.given for column in columns):
+        return None
+    top = head[: MAX_TITLE_ROWS + 1]
+    line, cells = next((row for row in top if sum(bool(c.strip()) for c in row[1]) > 1), top[0])
+    if _named(cells, columns) == len(columns) or not _names_only(cells, 6):
+        return None
+    found = [
+        [
+            i
+            for i, cell in enumerate(cells)
+            if re.search(f"(^|_)({column.language})(_|$)", key(cell))
+        ]
+        for column in columns
+    ]
+    places = [own[0] for own in found if len(own) == 1]
+    if len(set(places)) == len(columns):
+        return line, places
+    if any(found) and not _named(cells, columns):
+        raise _may_be_header(source, line, cells, columns)
+    return None
+
+
+def _refuse_unknown_header(
+    source: Source, body: list[Row], columns: list[Column], tally: Counter[str]
+) -> None:
+    """Refuse a first row of short names that nothing below resembles, as it may be a header or a
+    record. Warn if few rows resemble it."""
     (line, first), others = body[0], [cells for _, cells in body[1:]]
-    if len(others) < 3 or not _names_only(first) or any(map(_names_only, others)):
+    if len(others) < 3 or not _names_only(first, 4):
         return
-    if not any(a == b for cells in others for a, b in zip(first, cells, strict=False) if a):
-        settings = " and ".join(dict.fromkeys(column.setting for column in columns))
-        raise source.fault(
-            line,
-            f"{listing(first)} may be a header or a record. "
-            f"Set {settings} to names from it, or header: 0 if it is a record.",
-        )
+    if any(a == b for cells in others for a, b in zip(first, cells, strict=False) if a):
+        return
+    if _names_only(first) and not any(map(_names_only, others)):
+        raise _may_be_header(source, line, first, columns)
+    if 2 * sum(_names_only(cells, 4) for cells in others) < len(others):
+        remedy = f"Set header: {line} if it is, or header: 0 if it is not."
+        tally[
+            f"The first row, {listing(first)}, was read as a record, but may be a header. {remedy}"
+        ] += 1
+
+
+def _may_be_header(source: Source, line: int, cells: list[str], columns: list[Column]) -> Exception:
+    settings = " and ".join(dict.fromkeys(column.setting for column in columns))
+    remedy = f"Set {settings} to names from it, or header: 0 if it is a record."
+    return source.fault(line, f"{listing(cells)} may be a header or a record. {remedy}")
 
 
 def _positions(
@@ -255,10 +306,9 @@ def require(
 
 
 def _object_values(
-    source: Source, dataset: Data, columns: list[Column], tally: Counter[str]
+    source: Source, form: str, dataset: Data, columns: list[Column], tally: Counter[str]
 ) -> Iterator[tuple[int, list[Any]]]:
-    objects = read_objects(source, dataset, tally)
-    head, records = peek(((line, flat(record)) for line, record in objects), HEAD)
+    head, records = peek(read_flat(source, form, dataset, tally), HEAD)
     if not head:
         return
     first = head[0][0]
@@ -277,7 +327,18 @@ def _object_values(
         yield line, [record[name] for name in keys]
 
 
-def flat(record: dict[str, Any]) -> dict[str, Any]:
-    """Flatten an object's nested keys. Hugging Face keeps the languages under `translation`."""
-    inner = record.get("translation")
-    return inner if isinstance(inner, dict) else record
+def read_flat(
+    source: Source, form: str, dataset: Data, tally: Counter[str]
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield objects without the nesting that Hugging Face and Label Studio give them."""
+    objects = read_parquet(source) if form == "parquet" else read_objects(source, dataset, tally)
+    for line, record in objects:
+        annotations = record.get("annotations", record.get("completions"))
+        if isinstance(record.get("translation"), dict):
+            yield line, record["translation"]
+        elif isinstance(record.get("data"), dict) and isinstance(annotations, list):
+            yield line, label_studio_task(record)
+        elif isinstance(record.get("data"), str) and "label" in record:
+            yield line, {"text": record["data"]} | record  # older versions of doccano
+        else:
+            yield line, record

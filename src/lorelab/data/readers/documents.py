@@ -1,16 +1,24 @@
 """Running text as documents of sentences."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from lorelab.data.datasets import TextData
-from lorelab.data.readers.cleaning import clean_counted
+from lorelab.data.readers.artefacts import (
+    RANGE,
+    Cleaner,
+    has_identifiers,
+    split_identifier,
+    unescaped,
+)
 from lorelab.data.readers.columns import Column, read_columns
-from lorelab.data.readers.formats import format_of
+from lorelab.data.readers.formats import TABULAR, format_of
 from lorelab.data.readers.lines import peek, read_lines
 from lorelab.data.readers.objects import as_text, printed_list
 from lorelab.data.readers.opening import Source, files_in
 from lorelab.data.readers.sentences import split_sentences
+from lorelab.data.tally import ARTICLES, IDENTIFIERS, RANGES
 from lorelab.errors import LorelabError
 
 BLOCK_LINES = 32  # for text without boundaries: a little more than one BERT input
@@ -30,10 +38,12 @@ def read_documents(dataset: TextData, tally: Counter[str]) -> Iterator[list[str]
         first, sources = peek(files_in(location, tally), 2)
         for source in sources:
             empty = True
-            lines = _lines(source, dataset, len(first) > 1, tally)
-            for document in _documents(lines, dataset.lines == "paragraphs", tally):
+            head, lines = peek(_lines(source, dataset, len(first) > 1, tally), MAX_SENTENCES)
+            cleaner = Cleaner(dataset, filter(None, head), tally)
+            for document in _documents(lines, cleaner, dataset.lines == "paragraphs", tally):
                 found, empty = True, False
                 yield document
+            cleaner.finish()
             if empty:
                 tally["files without text"] += 1
         if not found:
@@ -43,7 +53,7 @@ def read_documents(dataset: TextData, tally: Counter[str]) -> Iterator[list[str]
 def _lines(source: Source, dataset: TextData, among_others: bool, tally: Counter[str]) -> Lines:
     form = format_of(source, dataset, "table" if dataset.column else "text")
     boundary: str = dataset.documents
-    if form in ("table", "xlsx", "json"):
+    if form in TABULAR:
         rows = _cells(source, form, dataset, tally)
         if boundary in ("auto", "rows"):
             return (line for row in rows for line in (*row, None))
@@ -52,6 +62,10 @@ def _lines(source: Source, dataset: TextData, among_others: bool, tally: Counter
     if form != "text":
         raise source.fault(None, f"is {form}, not running text. Set format: text if it is.")
     head, text = peek(read_lines(source, dataset.encoding, tally), MAX_SENTENCES)
+    if next(filter(str.strip, head), "").startswith("<doc "):
+        by_article = boundary in ("auto", "blank_lines")
+        return _bounded(_articles(text, dataset, tally), "blank_lines" if by_article else boundary)
+    text = _without_marks(text, has_identifiers(head), tally)
     if boundary == "auto":
         filled = "".join("x" if line.strip() else " " for line in head).strip()
         if among_others and len(head) <= SHORT_FILE:
@@ -59,6 +73,28 @@ def _lines(source: Source, dataset: TextData, among_others: bool, tally: Counter
         else:
             boundary = "blank_lines" if " " in filled else "blocks"
     return _bounded(text, boundary)
+
+
+def _articles(lines: Iterable[str], dataset: TextData, tally: Counter[str]) -> Iterator[str]:
+    """Yield the lines of WikiExtractor's output, with an empty one after each article alone."""
+    for line in filter(str.strip, lines):
+        if re.fullmatch(r"\ufeff?<doc\s[^\n]*>|</doc>", line.strip()):
+            tally[ARTICLES] += "</doc>" in line
+            yield ""
+        else:
+            yield unescaped(line) if dataset.unescape is None else line
+
+
+def _without_marks(lines: Iterable[str], numbered: bool, tally: Counter[str]) -> Iterator[str]:
+    """Drop Leipzig's numbers, verse references and eBible's `<range>`."""
+    for line in lines:
+        if numbered and "\t" in line:
+            identifier, line = split_identifier(line)
+            tally[IDENTIFIERS] += bool(identifier)
+        if line.strip() == RANGE:
+            tally[RANGES] += 1
+        else:
+            yield line
 
 
 def _cells(
@@ -101,7 +137,9 @@ def _bounded(lines: Iterable[str], boundary: str) -> Lines:
             count = 0
 
 
-def _documents(lines: Lines, paragraphs: bool, tally: Counter[str]) -> Iterator[list[str]]:
+def _documents(
+    lines: Lines, cleaner: Cleaner, paragraphs: bool, tally: Counter[str]
+) -> Iterator[list[str]]:
     document: list[str] = []
     size = 0
     for line in lines:
@@ -109,7 +147,7 @@ def _documents(lines: Lines, paragraphs: bool, tally: Counter[str]) -> Iterator[
             if document:
                 yield document
             document, size = [], 0
-        elif text := clean_counted(line, tally):
+        elif text := cleaner(line):
             for sentence in split_sentences(text) if paragraphs else (text,):
                 if len(document) == MAX_SENTENCES or size > MAX_CHARACTERS:
                     tally["cuts made in very long documents"] += 1

@@ -1,5 +1,6 @@
 """The translated messages of gettext catalogues."""
 
+import gettext
 import re
 import struct
 from collections import Counter
@@ -12,7 +13,9 @@ from lorelab.data.datasets import ParallelData
 from lorelab.data.readers.languages import matching
 from lorelab.data.readers.lines import read_lines
 from lorelab.data.readers.opening import Source
+from lorelab.data.tally import LATER_SINGULAR
 
+ARABIC_FORMS = 6
 PO_LINE = re.compile(r'|#.*|(msg\w+(\[\d+\])?\s*)?"([^"\\]|\\.)*"')
 
 
@@ -21,10 +24,11 @@ def read_gettext(
 ) -> Iterator[tuple[str, str]]:
     catalogue = _load(source, form, dataset, tally)
     backwards = _is_backwards(source, catalogue.metadata.get("Language"), dataset)
-    seen = set()
+    seen, singular = set(), _form_for_one(source, catalogue.metadata.get("Plural-Forms", ""))
     for entry in catalogue:
-        # Languages divide the plural differently, so only the first forms are paired.
-        translation = entry.msgstr_plural.get(0) if entry.msgid_plural else entry.msgstr
+        # Languages divide the plural differently, so only the singulars are paired.
+        index = int(len(entry.msgstr_plural) == ARABIC_FORMS) if singular is None else singular
+        translation = entry.msgstr_plural.get(index) if entry.msgid_plural else entry.msgstr
         if entry.obsolete:
             tally["obsolete messages skipped"] += 1
         elif (entry.msgctxt, entry.msgid) in seen:
@@ -37,7 +41,19 @@ def read_gettext(
             seen.add((entry.msgctxt, entry.msgid))
             if entry.msgid_plural:
                 tally["messages read without their plural forms"] += 1
+                tally[LATER_SINGULAR] += index > 0
             yield (translation, entry.msgid) if backwards else (entry.msgid, translation)
+
+
+def _form_for_one(source: Source, declared: str) -> int | None:
+    """Return which form is the singular. In Arabic the first is for zero."""
+    rule = re.search(r"\bplural\s*=\s*([^;]+)", declared)
+    if not rule or "EXPRESSION" in rule[1]:
+        return None
+    try:
+        return gettext.c2py(rule[1])(1)
+    except (ValueError, ZeroDivisionError):
+        raise source.fault(None, "has a Plural-Forms rule that cannot be read. Mend it.") from None
 
 
 def _load(source: Source, form: str, dataset: ParallelData, tally: Counter[str]) -> Any:

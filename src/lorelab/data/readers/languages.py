@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 FILLER = "text|sentences?|source|target|src|tgt|translation"
+AROUND = f"{FILLER}|in|into|the|version|original|translated|phrases?|words?|column|side"
 
 
 def base_code(code: str) -> str:
@@ -52,7 +53,7 @@ def language_named(text: str) -> str | None:
     """Return the code of the language that a header or a part of a file's name stands for, if
     any."""
     # `Text (EN)` and `english_sentence` name one too.
-    text = re.sub(rf"(?i)(?<![a-z])({FILLER})(?![a-z])", "", text).strip(" _-()[]:")
+    text = re.sub(rf"(?i)(?<![a-z])({AROUND})(?![a-z])", "", text).strip(" _-()[]:")
     code = base_code(text) if re.fullmatch(r"(?i)[a-z]{2,3}([-_]([a-z]{2}){1,2})?", text) else ""
     # Of the languages without a code of two letters, too many are words: `lab`, `tag`.
     if len(code) == 2 and code in _codes_by_name().values():

@@ -12,6 +12,7 @@ import chardet
 
 from lorelab.data.readers.limits import MAX_LINE
 from lorelab.data.readers.opening import Source
+from lorelab.data.tally import CODE_PAGE
 
 T = TypeVar("T")
 
@@ -87,5 +88,7 @@ def _detected(data: bytes, source: Source, tally: Counter[str]) -> str:
     if not (name := found["encoding"]):
         raise source.fault(None, "is not text. Save it as UTF-8, or set encoding.")
     if not name.lower().startswith(("utf", "ascii")):
-        tally[f"files whose encoding was guessed as {name}. Set encoding if that is wrong"] += 1
+        tally[f"The encoding was guessed as {name}. Set encoding if that is wrong."] += 1
+        if name not in ("Windows-1252", "ISO-8859-1"):
+            tally[CODE_PAGE] += 1
     return "utf-8" if name == "ascii" else name

@@ -3,18 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import chain, zip_longest
+from operator import itemgetter
 
 from lorelab.data.datasets import FORMATS, ParallelData, suffix_of
-from lorelab.data.readers.cleaning import clean_counted
+from lorelab.data.readers.artefacts import HEAD, RANGE, Cleaner, has_identifiers, split_identifier
 from lorelab.data.readers.columns import Column, key, read_columns
-from lorelab.data.readers.formats import format_of
+from lorelab.data.readers.formats import TABULAR, format_of
 from lorelab.data.readers.gettext import read_gettext
 from lorelab.data.readers.languages import FILLER, codes_and_names, named_for
-from lorelab.data.readers.lines import read_lines
-from lorelab.data.readers.markup import read_sgml, read_xml
+from lorelab.data.readers.lines import peek, read_lines
+from lorelab.data.readers.markup import read_xml
 from lorelab.data.readers.objects import as_text
 from lorelab.data.readers.opening import Source, one_file
+from lorelab.data.readers.sgml import read_sgml
+from lorelab.data.tally import IDENTIFIERS, RANGES
 from lorelab.errors import LorelabError
 
 Pairs = Iterator[tuple[str, str]]
@@ -33,14 +36,16 @@ def read_pairs(dataset: ParallelData, split: str, tally: Counter[str]) -> Pairs:
             pairs = _aligned(sources[0], sources[1], dataset, tally)
         else:
             pairs = _paired(sources[0], dataset, tally)
-        found = False
+        head, pairs = peek(_with_ranges_joined(pairs, tally), HEAD)
+        found, cleaner = False, Cleaner(dataset, chain.from_iterable(head), tally)
         for left, right in pairs:
-            left, right = clean_counted(left, tally), clean_counted(right, tally)
+            left, right = cleaner(left), cleaner(right)
             if left and right:
                 found = True
                 yield left, right
             else:
                 tally["pairs with an empty side dropped"] += 1
+        cleaner.finish()
         if not found:
             raise LorelabError(
                 f"{' and '.join(part)}: no {'-'.join(dataset.languages)} pair was found. "
@@ -48,9 +53,33 @@ def read_pairs(dataset: ParallelData, split: str, tally: Counter[str]) -> Pairs:
             )
 
 
+def _with_ranges_joined(pairs: Pairs, tally: Counter[str]) -> Pairs:
+    """In eBible's files, `<range>` says that this verse is in the line above."""
+    verses: list[tuple[str, str]] = []
+    for pair in chain(pairs, [None]):
+        if pair and RANGE in map(str.strip, pair):
+            tally[RANGES] += 1
+            verses += [pair] if verses else []
+            continue
+        if len(verses) > 1:
+            # A side that lacks one of the verses does not translate the other.
+            left, right = (
+                " ".join(v for v in side if v.strip() != RANGE) * all(map(str.strip, side))
+                for side in zip(*verses, strict=True)
+            )
+            verses = [(left, right)]
+        yield from verses
+        verses = [pair] if pair else []
+
+
 def _aligned(left: Source, right: Source, dataset: ParallelData, tally: Counter[str]) -> Pairs:
     _check_sides(left, right, dataset)
-    first, second = _segments(left, dataset, tally), _segments(right, dataset, tally)
+    heads, sides = zip(
+        *(peek(_segments(s, dataset, tally), HEAD) for s in (left, right)), strict=True
+    )
+    if marked := all(has_identifiers([text for _, text in head]) for head in heads):
+        sides = tuple(map(split_identifier, map(itemgetter(1), side)) for side in sides)
+    first, second = sides
     counts, last_filled = [0, 0], [0, 0]
     for a, b in zip_longest(first, second):
         for side, segment in enumerate((a, b)):
@@ -62,6 +91,8 @@ def _aligned(left: Source, right: Source, dataset: ParallelData, tally: Counter[
         elif a[0] and b[0] and a[0] != b[0]:
             raise left.fault(None, f"has segment {a[0]} where {right} has {b[0]}. Align them.")
         else:
+            if marked:
+                tally[IDENTIFIERS] += 1
             yield a[1], b[1]
     # Empty lines after the last pair shift nothing.
     if counts[0] != counts[1] and last_filled[0] != last_filled[1]:
@@ -106,7 +137,7 @@ def _paired(source: Source, dataset: ParallelData, tally: Counter[str]) -> Pairs
         yield from read_gettext(source, form, dataset, tally)
     elif form == "xml":
         yield from read_xml(source, dataset, tally)
-    elif form in ("table", "xlsx", "json"):
+    elif form in TABULAR:
         columns = _columns(dataset)
         for line, (left, right) in read_columns(source, form, dataset, columns, _two, tally):
             yield as_text(left, source, line), as_text(right, source, line)
@@ -125,7 +156,8 @@ def _columns(dataset: ParallelData) -> list[Column]:
         name = f"({codes})(_[a-z]{{2}}|_[a-z]{{4}})?" + (
             f"|({names})(_({codes}))?" if names else ""
         )
-        columns.append(Column("columns", given, (f"(({FILLER})_)?({name})(_({FILLER}))?", side)))
+        best = f"(({FILLER})_)?({name})(_({FILLER}))?"
+        columns.append(Column("columns", given, (best, side), names or "(?!)"))
     return columns
 
 

@@ -14,26 +14,33 @@ from lorelab.data.readers.opening import Source, listing
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 DELIMITERS = "\t,;|"
-HEAD = 200
+BARS, HEAD = "|||", 200
 
 
 def read_delimited(source: Source, dataset: Data, tally: Counter[str]) -> Iterator[Row]:
     """Yield all rows, the empty ones too."""
     head, lines = peek(read_lines(source, dataset.encoding, tally), HEAD)
     delimiter = dataset.delimiter or _find_delimiter(source, head)
-    quoted = dataset.quoted
+    quoted = dataset.quoted if delimiter != BARS else False
     if quoted is None:
         quoted = delimiter not in "\t|" or _is_quoted(source, dataset, delimiter)
     if not quoted:
         yield from enumerate((line.split(delimiter) for line in lines), 1)
         return
-    reader, start = _csv_reader(lines, delimiter), 1
+    yield from quoted_rows(source, lines, delimiter, tally)
+
+
+def quoted_rows(
+    source: Source, lines: Iterable[str], delimiter: str, tally: Counter[str], skipped: int = 0
+) -> Iterator[Row]:
+    """Read CSV from lines that come after `skipped` others."""
+    reader, start = _csv_reader(lines, delimiter), skipped + 1
     try:
         for cells in reader:
-            if reader.line_num > start:
+            if skipped + reader.line_num > start:
                 tally["rows with line breaks inside quotes"] += 1
             yield start, cells
-            start = reader.line_num + 1
+            start = skipped + reader.line_num + 1
     except csv.Error as error:
         raise source.fault(
             start,
@@ -54,6 +61,8 @@ def _find_delimiter(source: Source, head: list[str]) -> str:
     if head and (declared := re.fullmatch(r'"?sep=(.)"?', head[0])):  # Excel's own hint
         return declared[1]
     head = [line for line in head if line.strip()]
+    if has_bars(head):
+        return BARS
     usual = "," if suffix_of(source.name) == ".csv" else "\t"
     shares = {}
     for delimiter in DELIMITERS:
@@ -69,6 +78,12 @@ def _find_delimiter(source: Source, head: list[str]) -> str:
     if len(best) > 1:
         raise source.fault(1, f"{listing(best)} could each separate the cells. Set delimiter.")
     return best[0]
+
+
+def has_bars(lines: list[str]) -> bool:
+    """Tell whether three bars part the sides, as word aligners want it."""
+    filled = [line for line in lines if line.strip()]
+    return sum(bool(re.search(r"(?<!\|)\|\|\|(?!\|)", line)) for line in filled) > 0.7 * len(filled)
 
 
 def _regular_share(widths: list[int]) -> float:

@@ -1,5 +1,6 @@
 """The runs that a law is fitted to, and the CSV file that holds them."""
 
+import logging
 import math
 import re
 from collections import Counter
@@ -15,6 +16,8 @@ from lorelab.data.readers.tables import read_delimited
 from lorelab.errors import LorelabError
 
 PER_CHARACTER = "loss_per_character"
+TOTAL = re.compile(r"(?i)((grand |sub ?)?totals?|sum|mean|average|avg\.?|median)( of .*| \(.*)?:?")
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,9 @@ def read_rows(source: Source) -> dict[int, dict[str, str]]:
     for name in (name for name, times in Counter(header).items() if name and times > 1):
         raise source.fault(first, f"two columns are called {name}. Rename one.")
     for line in (line for line in rows if line > first):
+        if total := next(filter(TOTAL.fullmatch, map(str.strip, rows[line])), None):
+            log.warning("%s, line %d: the row %r is no run, and is left out.", source, line, total)
+            continue
         if len(rows[line]) != len(header):
             cause = f"{len(rows[line])} cells stand under {len(header)} names"
             raise source.fault(line, f"{cause}. Write numbers without commas, and fill every cell.")
