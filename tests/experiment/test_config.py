@@ -117,7 +117,7 @@ Yaml12.add_implicit_resolver(
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
 def test_shipped_configs_plan_offline_and_fit_the_schema(path):
-    beneath = [path.with_name("laptop.yaml")] if path.name == "artificial-first.yaml" else []
+    beneath = [path.with_name("laptop.yaml")] * ("on top of laptop.yaml" in path.read_text())
     steps = Plan(load_config([*beneath, path])).steps
     assert len({step.folder for step in steps}) == len(steps)
     for i, step in enumerate(steps):

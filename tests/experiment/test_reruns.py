@@ -71,7 +71,7 @@ def test_data_counts_by_content_not_by_time_or_place(project, tmp_path_factory, 
     os.utime("pairs.en")
     assert not pending_steps(translation_plan().steps)
     (moved / "pairs.en").write_text((moved / "pairs.en").read_text().replace("ama", "amma"))
-    assert len(pending_steps(translation_plan().steps)) == len(plan.steps)
+    assert len(due(translation_plan())) == sum(not step.summarises for step in plan.steps)
 
 
 def test_deleted_weights_return_only_when_needed(project):
