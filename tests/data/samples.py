@@ -159,8 +159,10 @@ def po(rows):
 
 OTHER_PAIRS = {"messages.po": po(PAIRS)}
 IRISH = [target for _, target in PAIRS]
+CHAPTERS = f"<div>{segments(IRISH[:2])}</div><div>{segments(IRISH[2:])}</div>"
 TEXT_FILES = {
     "blank.txt": "\n".join([*IRISH[:2], "", *IRISH[2:]]),
+    "bible.xml": f"<cesDoc>{CHAPTERS}</cesDoc>",
     "column.csv": table([("id", "Content"), *enumerate(IRISH)]),
     "lines.jsonl": json_lines({"url": "x", "text": line} for line in IRISH),
     "cells.xlsx": workbook(news=[["text"], *([line] for line in IRISH)]),

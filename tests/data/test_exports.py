@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 from data.exports import ENTITIES, EXPORTED_PAIRS, EXPORTED_TAGS, as_parquet
 from data.reading import PAIRS, documents, examples, pairs, write
-from data.samples import IRISH, json_lines, plain, table, tmx
+from data.samples import IRISH, TEXT_FILES, json_lines, plain, table, tmx
 
 from lorelab.data.inspection.describing import describe_files
 from lorelab.data.inspection.summary import read_records, summarise
@@ -116,6 +116,11 @@ def test_wikiextractor_articles(tmp_path):
     articles = [["Uisce", *IRISH[:2]], ["Tine", *IRISH[2:4]]]
     path = write(tmp_path, "wiki_03", "".join(article.format(*each) for each in articles))
     assert documents(path) == articles
+
+
+def test_a_bible_has_a_document_for_each_chapter(tmp_path):
+    path = write(tmp_path, "ga.xml", TEXT_FILES["bible.xml"])
+    assert records(path) == [{"text": "\n".join(lines)} for lines in (IRISH[:2], IRISH[2:])]
 
 
 def test_a_code_for_a_line_break_is_a_space_and_bold_is_not(tmp_path):

@@ -9,6 +9,7 @@ from typing import Any
 
 from lorelab.data.datasets import Data, Kind
 from lorelab.data.readers.anki import read_anki
+from lorelab.data.readers.ces import is_ces
 from lorelab.data.readers.columns import MAX_TITLE_ROWS, Column, read_flat
 from lorelab.data.readers.conll import SPAN_TAG
 from lorelab.data.readers.documents import NAMES
@@ -41,6 +42,8 @@ def guess_kind(locations: Sequence[str], reading: Data, bilingual: bool) -> Kind
     if len(sources) != 1:
         return "text"
     form = format_of(sources[0], reading, "table" if reading.delimiter else "text")
+    if form == "xml" and is_ces(sources[0]):
+        return "text"
     if form in BY_FORMAT:
         return BY_FORMAT[form]
     if form == "json" and holds_questions(sources[0], reading):

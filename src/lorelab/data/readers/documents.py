@@ -12,6 +12,7 @@ from lorelab.data.readers.artefacts import (
     split_identifier,
     unescaped,
 )
+from lorelab.data.readers.ces import is_ces, read_ces
 from lorelab.data.readers.columns import Column, read_columns
 from lorelab.data.readers.formats import TABULAR, format_of
 from lorelab.data.readers.lines import peek, read_lines
@@ -59,6 +60,9 @@ def _lines(source: Source, dataset: TextData, among_others: bool, tally: Counter
             return (line for row in rows for line in (*row, None))
         lines = (line for row in rows for line in row)
         return _bounded(lines, boundary)
+    if form == "xml" and is_ces(source):
+        verses = read_ces(source, dataset, tally)
+        return _bounded(verses, "blank_lines" if boundary == "auto" else boundary)
     if form != "text":
         raise source.fault(None, f"is {form}, not running text. Set format: text if it is.")
     head, text = peek(read_lines(source, dataset.encoding, tally), MAX_SENTENCES)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from lorelab.data.datasets import ParallelData
+from lorelab.data.datasets import Data, ParallelData
 from lorelab.data.readers.inline import local_name, segment_text
 from lorelab.data.readers.languages import matching
 from lorelab.data.readers.opening import Source, listing
@@ -16,14 +16,19 @@ XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 def read_xml(
     source: Source, dataset: ParallelData, tally: Counter[str]
 ) -> Iterator[tuple[str, str]]:
-    """Yield the pairs unit by unit. Entities are not expanded."""
+    readers = {"tu": _tmx_unit, "doc": _wmt_document, "trans-unit": xliff_unit, "unit": xliff_unit}
+    for unit in elements(source, dataset, list(readers)):
+        yield from readers[local_name(unit)](unit, source, dataset, tally)
+
+
+def elements(source: Source, dataset: Data, names: list[str]) -> Iterator[Any]:
+    """Yield each element of these names, and then free it. Entities are not expanded."""
     from lxml import etree
 
-    readers = {"tu": _tmx_unit, "doc": _wmt_document, "trans-unit": xliff_unit, "unit": xliff_unit}
     with source.open() as stream:
         units = etree.iterparse(
             stream,
-            tag=[f"{{*}}{name}" for name in readers],
+            tag=[f"{{*}}{name}" for name in names],
             encoding=dataset.encoding,
             resolve_entities=False,
             no_network=True,
@@ -32,7 +37,7 @@ def read_xml(
         )
         try:
             for _, unit in units:
-                yield from readers[local_name(unit)](unit, source, dataset, tally)
+                yield unit
                 unit.clear()
                 while unit.getprevious() is not None:
                     del unit.getparent()[0]
