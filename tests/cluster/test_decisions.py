@@ -1,13 +1,30 @@
 """What a job asks for, and what follows one that ended early. These need no SLURM."""
 
+import json
+import os
 from dataclasses import replace
+from itertools import islice
+from unittest.mock import Mock
 
+import psutil
 import pytest
-from toy import encoder_plan, run, translation_plan
+import snakemake_executor_plugin_slurm as slurm
+from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor
+from toy import ROOT, encoder_plan, run, translation_plan
+from typer.testing import CliRunner
 
+from lorelab.cli.main import app
+from lorelab.cluster.executor import Executor
 from lorelab.cluster.retrying import Retrying
+from lorelab.cluster.sbatch import gpus_in, request_for
+from lorelab.cluster.sharing import shared_jobs
+from lorelab.cluster.site import Site
 from lorelab.encoder.config import BertShape, BertTraining
+from lorelab.experiment.config import load_config
+from lorelab.experiment.plan import Plan
 from lorelab.pipeline.attempts import note_attempt
+from lorelab.pipeline.locks import lock_fault
+from lorelab.pipeline.workload import Needs, scoring_needs
 
 
 @pytest.fixture
@@ -57,3 +74,78 @@ def test_memory_and_time_follow_the_size_of_a_job(project):
     after = shuffle.needs(1, 4)
     assert after.gpus == 0
     assert after.mem_mb > before.mem_mb and after.minutes > before.minutes
+
+
+@pytest.mark.parametrize(
+    ("site", "resources", "expected"),
+    [
+        ({"gpu_type": "a100-80gb"}, {}, ["--gpus=a100-80gb:2"]),
+        ({"gpu_sbatch": "--gres=gpu:{gpus} -C 'a|b'"}, {}, ["--gres=gpu:2", "-C", "a|b"]),
+        ({"sbatch": "--qos=cpu"}, {"gres": "gpu:2", "qos": "x"}, ["--qos=x", "--gres=gpu:2"]),
+    ],
+)
+def test_a_site_asks_for_gpus_in_its_own_way(site, resources, expected):
+    assert list(request_for(Needs(2, 8, 1, 1), Site(**site), resources).options) == expected
+
+
+def test_gpus_are_counted_in_a_gres():
+    spellings = ["gpu", "gpu:2", "tmp:9,gpu:a100-80gb:4", "gpu:1080ti", "tmp:9"]
+    assert list(map(gpus_in, spellings)) == [1, 2, 4, 1, None]
+
+
+def test_slurm_conf_outlives_the_plugins_cleaning(monkeypatch):
+    def stop(*_):
+        raise InterruptedError(os.environ.get("SLURM_CONF"))
+
+    monkeypatch.setenv("SLURM_JOB_ID", "1")
+    monkeypatch.setenv("SLURM_CONF", "/site/slurm.conf")
+    monkeypatch.setattr(slurm.Executor, "__post_init__", stop)
+    monkeypatch.setattr(RemoteExecutor, "__init__", lambda self, *_: self.__post_init__())
+    monkeypatch.setattr(Executor, "workflow", Mock(), raising=False)
+    with pytest.raises(InterruptedError, match="/site/slurm"):
+        Executor(Mock(), Mock())
+
+
+def test_the_paper_sends_few_gpu_jobs_and_all_that_trains_gets_a_gpu(tmp_path, monkeypatch):
+    """It plays the profile's 300 places through, with each job as long as its estimate."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("lorelab.pipeline.workload.size_of", lambda _: 100_000_000)
+    plan, site = Plan(load_config([ROOT / "config/paper.yaml"])), Site()
+    waiting = {s: s.needs(site.gpus, site.cpus) for s in plan.all_steps if not s.summarises}
+    assert all(needs.gpus for step, needs in waiting.items() if step.workload())
+    assert all(waiting[step].minutes >= site.most_minutes for step in plan.of_stage("flair_task"))
+    now, done, running, gpu_jobs = 0, set(), [], 0
+    while waiting:
+        places = 300 - sum(len(steps) for _, steps in running)
+        ready = islice((step for step in waiting if done.issuperset(step.upstream)), places)
+        requests = {step: request_for(waiting.pop(step), site, {}) for step in list(ready)}
+        for request, steps in shared_jobs(requests, site.most_minutes):
+            running.append((now + request.needs.minutes, steps))
+            gpu_jobs += bool(request.needs.gpus)
+        now = min(end for end, _ in running)
+        done.update(step for end, steps in running if end == now for step in steps)
+        running = [(end, steps) for end, steps in running if end > now]
+    assert 200 < gpu_jobs <= 600, gpu_jobs
+
+
+def test_a_large_model_is_scored_on_a_gpu(tmp_path):
+    (path := tmp_path / "weights").touch()
+    assert scoring_needs(path, 4, 4).gpus == 0
+    os.truncate(path, 60_000_000)
+    assert (scoring_needs(path, 4, 4).gpus, scoring_needs(path, 0, 4).gpus) == (1, 0)
+
+
+def test_a_file_system_with_local_locks_is_named(tmp_path, monkeypatch):
+    mounts = [Mock(mountpoint="/", opts="rw"), Mock(mountpoint=str(tmp_path), opts="rw,localflock")]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda **_: mounts)
+    assert "mounted with localflock" in lock_fault(tmp_path / "results")
+    assert lock_fault(tmp_path.parent) is None
+
+
+@pytest.mark.parametrize(("gpus", "status"), [("0", 0), ("64", 1)])
+def test_the_doctor_passes_unless_gpus_are_asked_for_in_vain(project, monkeypatch, gpus, status):
+    monkeypatch.setenv("LORELAB_GPUS", gpus)
+    ended = CliRunner().invoke(app, ["doctor", "--json"])
+    checks = {each["name"]: each for each in json.loads(ended.stdout)["checks"]}
+    assert ended.exit_code == status, checks
+    assert ("CUDA" in checks["device"]["detail"]) == bool(status)

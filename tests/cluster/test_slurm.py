@@ -1,7 +1,10 @@
 """`snakemake --profile slurm` on a real SLURM."""
 
+import json
 import os
 import shutil
+import signal
+import subprocess
 import sys
 import threading
 from functools import partial
@@ -9,17 +12,25 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import disturbed
+import psutil
 import pytest
 import yaml
 from disturbed import LORELAB, finish, outcome, start, wait_for_progress
 from one_node import OneNode, wait_for
-from toy import ENCODER, ROOT, TRANSLATION, write_data
+from toy import ENCODER, ROOT, TRANSLATION, plan_of, run, write_data
 
 from lorelab.experiment.config import merged
 from lorelab.files import read_json
 from lorelab.pipeline.attempts import saved_states
 
-ONE_THREAD = ["--lorelab-cpus", "1", "--configfile", "toy.yaml"]
+ONE_THREAD = [
+    "--lorelab-cpus",
+    "1",
+    "--seconds-between-status-checks",
+    "1",
+    "--configfile",
+    "toy.yaml",
+]
 SITE = {
     "lorelab-account": "lab",
     "lorelab-gpu-partition": "gpu",
@@ -27,8 +38,19 @@ SITE = {
     "lorelab-time-limit": "10m",
     "lorelab-gpus": 2,
     "lorelab-cpus": 1,
+    "lorelab-sbatch": "--nice=5",
+    "lorelab-gpu-setup": "touch gpu-set-up",
     "jobs": 3,
+    "seconds-between-status-checks": 1,
 }
+# What a cluster with accounting says at its limit of submitted jobs.
+LIMITED_SBATCH = """#!/bin/sh
+if [ "$(squeue --noheader | wc -l)" -ge 2 ]; then
+    echo "sbatch: error: QOSMaxSubmitJobPerUserLimit" >&2
+    exit 1
+fi
+exec {sbatch} "$@"
+"""
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +111,9 @@ def test_both_studies_run_without_a_network(node, tmp_path, monkeypatch):
     profile.write_text(yaml.dump(yaml.safe_load(profile.read_text()) | SITE))
     environment = {k: v for k, v in os.environ.items() if k != "HF_HUB_OFFLINE"}
     environment["LORELAB_DEVICE"] = "cpu"
+    (tmp_path / "sbatch").write_text(LIMITED_SBATCH.format(sbatch=shutil.which("sbatch")))
+    (tmp_path / "sbatch").chmod(0o755)
+    environment["PATH"] = f"{tmp_path}{os.pathsep}{environment['PATH']}"
     snakemake, options = [sys.executable, "-m", "snakemake"], ["--configfile", "toy.yaml"]
 
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=".")) as server:
@@ -99,7 +124,9 @@ def test_both_studies_run_without_a_network(node, tmp_path, monkeypatch):
         finish(start([*snakemake, "download", "--cores", "1", *options], environment))
         server.shutdown()
     assert node.output("ip", "route") == ""
-    finish(start(node.inside(*snakemake, "--profile", "slurm", *options), environment))
+    output = finish(start(node.inside(*snakemake, "--profile", "slurm", *options), environment))
+    assert "SLURM takes no job now" in output
+    assert Path("gpu-set-up").exists()
 
     assert (scratch / "toy/report.html").exists()
     assert not list(tmp_path.rglob("injected"))
@@ -110,6 +137,7 @@ def test_both_studies_run_without_a_network(node, tmp_path, monkeypatch):
         assert job["TimeLimit"] == "00:10:00"
         rule = job["Comment"].removeprefix("rule_").partition("_wildcards")[0]
         gpus = job.get("TresPerJob", "").partition("gpu:")[2]
+        assert job["Nice"] == ("0" if gpus else "5")
         asked[rule] = (job["Partition"], gpus, job["NumCPUs"], job["MinMemoryNode"][0])
     assert {rule: each for rule, each in asked.items() if each != ("cpu", "", "1", "4")} == {
         "translation_pretrain": ("gpu", "a100:2", "2", "8"),
@@ -136,6 +164,55 @@ def test_scancel_and_preemption(node, step, controller, undisturbed):
     finish(running)
     assert states(node) == ["CANCELLED", "PREEMPTED", "COMPLETED"]
     assert outcome(step) == undisturbed
+
+
+def test_a_warning_to_the_first_process_alone_makes_the_run_save(
+    node, step, controller, undisturbed
+):
+    running = controller("--default-resources", "qos=normal")
+    wait_for_progress(step)
+    own = (p for p in psutil.process_iter(["cmdline", "cwd"]) if p.info["cwd"] == str(Path.cwd()))
+    [relay] = (p for p in own if p.info["cmdline"][2:3] == ["lorelab.cluster.relay"])
+    relay.send_signal(signal.SIGURG)
+    wait_for(lambda: len(states(node)) == 2)
+    assert len(saved_states(step)) == 1
+    assert "ran out of time" in finish(running)
+    assert outcome(step) == undisturbed
+    assert node.jobs()[0]["MinMemoryNode"].startswith("4")
+
+
+def test_short_steps_share_a_job_and_one_that_fails_costs_no_other(node, project):
+    config = merged(TRANSLATION, {"translation": {"toy": {"seeds": 3}}})
+    Path("toy.yaml").write_text(yaml.dump(config))
+    shutil.copytree(ROOT / "slurm", "slurm")
+    steps = run(plan_of(config), "translation_vocabulary").of_stage("translation_train")[:3]
+    (steps[1].weights / "in the way").mkdir(parents=True)
+    options = ["--profile", "slurm", "--lorelab-gpu-sbatch=--gres=gpu:a100:{gpus}", *ONE_THREAD]
+    command = node.inside(LORELAB, "run", *(step.record for step in steps), *options)
+    running = start(command, os.environ | {"LORELAB_DEVICE": "cpu"})
+    wait_for(lambda: len(states(node)) == 2)
+    shutil.rmtree(steps[1].weights)
+    finish(running)
+    assert states(node) == ["FAILED", "COMPLETED"]
+    shared, alone = node.jobs()
+    assert (shared["Comment"].count("_"), shared["TimeLimit"]) == (3, "00:45:00")
+    assert alone["Comment"].endswith("seed2_training")
+    assert "gpu:a100:1" in shared["TresPerNode"] and "TresPerJob" not in shared
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("device", "failing"), [("cpu", []), ("", ["device", "precision", "training"])]
+)
+def test_the_doctor_in_a_job(node, project, device, failing):
+    shutil.copytree(ROOT / "slurm", "slurm")
+    command = node.inside(LORELAB, "doctor", "--profile", "slurm", "--json")
+    environment = os.environ | {"LORELAB_DEVICE": device}
+    ended = subprocess.run(command, env=environment, capture_output=True, text=True)
+    checks = json.loads(ended.stdout)["checks"]
+    assert [each["name"] for each in checks if not each["ok"]] == failing, checks
+    assert {"signal", "shared locks"} < {each["name"] for each in checks}
+    assert ended.returncode == bool(failing)
 
 
 def test_a_new_controller_takes_over_the_jobs_of_a_killed_one(node, step, controller, undisturbed):
@@ -169,11 +246,19 @@ def test_a_time_limit_hit_twice(node, step, controller, undisturbed):
 
 @pytest.mark.slow
 def test_the_controller_as_a_job_hands_over(node, step, undisturbed):
-    command = ["sbatch", "slurm/controller.sh", step.record, *ONE_THREAD]
+    command = [
+        "sbatch",
+        "--time=77",
+        "--partition=gpu",
+        "slurm/controller.sh",
+        step.record,
+        *ONE_THREAD,
+    ]
     assert start(node.inside(*command), disturbed.slow_environment()).wait() == 0
     wait_for_progress(step)
     node.output("scancel", "--batch", "--signal=USR1", node.jobs()[0]["JobId"])
     wait_for(lambda: any("earlier controller" in p.read_text() for p in Path().glob("*.log")))
     Path("slow").unlink()
     wait_for(lambda: states(node) == ["COMPLETED"] * 3)
+    assert (node.jobs()[2]["TimeLimit"], node.jobs()[2]["Partition"]) == ("01:17:00", "gpu")
     assert outcome(step) == undisturbed

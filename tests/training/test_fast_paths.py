@@ -2,12 +2,15 @@
 
 import copy
 import os
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
 import torch
 from paper.shrunk import write_tiny_bert
 from torch import nn
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
 
 from lorelab.encoder import task_inputs
 from lorelab.encoder.batches import masked_batch
@@ -131,12 +134,30 @@ def test_a_gpu_gives_the_plain_result_and_never_waits_for_the_host(case, tmp_pat
         torch.cuda.set_sync_debug_mode("default")
 
 
-@pytest.mark.parametrize("case", ["mass", "bert", "tagging"])
-def test_off_the_cpu_no_step_reads_a_value(case, tmp_path):
+class OneDevice(TorchDispatchMode):
+    """Rejects what CUDA would: tensors of two devices in one operation, scalars apart."""
+
+    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+        tensors = [x for x in tree_leaves([args, kwargs]) if isinstance(x, torch.Tensor)]
+        places = {x.device.type for x in tensors if x.ndim}
+        assert len(places) < 2, f"{operation} mixes devices"
+        return operation(*args, **kwargs or {})
+
+
+@pytest.mark.parametrize("optimiser", ["adam", "muon"])
+@pytest.mark.parametrize("case", CASES)
+def test_off_the_cpu_no_step_mixes_devices_or_reads_a_value(case, optimiser, tmp_path, monkeypatch):
     """Meta tensors have no values, so whatever would make a GPU wait is an error."""
     model, batch = built(case, tmp_path)
-    model.to("meta")(**batch.on(torch.device("meta"))).sum().backward()
-    assert all(p.grad.shape == p.shape for p in model.parameters() if p.grad is not None)
+    monkeypatch.setattr(device, "choose_device", lambda: torch.device("meta"))
+    # Neither autocast nor fused Adam knows this device.
+    monkeypatch.setattr("lorelab.training.gradients.autocast", lambda *_: nullcontext())
+    monkeypatch.setattr("lorelab.training.optimiser.fast_paths_off", lambda: True)
+    trainer = TorchTrainer(model, Optimisation(optimiser=optimiser, clip_norm=1, precision="fp32"))
+    with OneDevice():
+        assert trainer.train_step([batch, batch], 1, 1e-3).is_meta
+        with pytest.raises(AssertionError, match="mixes devices"):
+            torch.ones(2, device="meta")[torch.zeros(1, dtype=torch.long)]
 
 
 def test_the_number_format_falls_back(monkeypatch):
@@ -194,7 +215,8 @@ def test_dropout_masks_are_independent_and_the_same_both_ways():
 
 def test_batches_built_ahead_are_the_same_and_come_from_other_processes(tmp_path):
     updates = corpus_updates(tmp_path, "mass")
-    ahead = list(prefetched(lambda n: [updates(n)[0].inputs, os.getpid()], range(3, 9), 2))
+    with prefetched(lambda n: [updates(n)[0].inputs, os.getpid()], range(3, 9), 2) as coming:
+        ahead = list(coming)
     np.testing.assert_equal(
         [each[0] for each in ahead], [updates(n)[0].inputs for n in range(3, 9)]
     )

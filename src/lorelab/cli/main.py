@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 from collections import Counter
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -22,6 +23,7 @@ from lorelab.cli.options import (
 from lorelab.cli.speed import GPU_TFLOPS, chosen_speed
 from lorelab.cli.status import describe
 from lorelab.data.datasets import Kind
+from lorelab.data.sources import RESULTS
 from lorelab.errors import LorelabError, cause_of
 from lorelab.experiment.config import DEFAULT_CONFIG, load_config
 from lorelab.experiment.plan import Plan
@@ -153,6 +155,22 @@ def run(context: typer.Context) -> None:
 
 
 @app.command()
+def doctor(
+    profile: Annotated[Path | None, typer.Option(help="Check in a job of this profile.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check that training works here or on the cluster, before you spend a week on it."""
+    from lorelab.doctor.checks import machine_checks
+    from lorelab.doctor.in_job import job_checks
+
+    folder = RESULTS if RESULTS.is_dir() else Path()
+    checks = job_checks(profile, folder) if profile else machine_checks(folder)
+    lines = (f"{'ok' if each.ok else 'FAILED':8}{each.name:14}{each.detail}" for each in checks)
+    print(json.dumps({"checks": list(map(asdict, checks))}) if as_json else "\n".join(lines))
+    raise typer.Exit(0 if all(each.ok for each in checks) else 1)
+
+
+@app.command()
 def status(configfile: ConfigFiles = None) -> None:
     """Show what has finished, what runs and how far it is, what failed and why, and what waits."""
     typer.echo(describe(plan_of(configfile)))
@@ -234,6 +252,7 @@ def advise(
 def translate(
     model: Annotated[Path, typer.Argument(help="A run's folder, or an exported model.")],
     encoding: Annotated[str | None, typer.Option(help="Of the input, if it is unusual.")] = None,
+    int8: Annotated[bool, typer.Option("--int8", help="Faster, and slightly different.")] = False,
 ) -> None:
     """Translate standard input, line for line."""
     from lorelab.data.inspection.describing import reading_of
@@ -242,7 +261,7 @@ def translate(
     from lorelab.tokens.store import grouped
     from lorelab.translation.translator import Translator
 
-    translator, encoding = Translator(model), reading_of({"encoding": encoding}).encoding
+    translator, encoding = Translator(model, int8), reading_of({"encoding": encoding}).encoding
     source = Source(Path("standard input"), content=sys.stdin.buffer.read())
     for lines in grouped(list(read_lines(source, encoding, Counter())), LINES_AT_ONCE):
         print(*translator.translate(lines), sep="\n", flush=True)

@@ -2,10 +2,11 @@
 
 import getpass
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lorelab.pipeline.step import Step
+from lorelab.pipeline.step import Step, digest
 
 ENDED = {
     *("COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "PREEMPTED", "OUT_OF_MEMORY"),
@@ -40,7 +41,14 @@ def read_queue() -> list[QueuedJob] | None:
     return [QueuedJob(*row[:4]) for row in rows if row[4:] == [str(Path.cwd())]]
 
 
+def comment_for(steps: Sequence[Step]) -> str:
+    """Name a job's steps, so that a later controller finds them in the queue."""
+    if len(steps) > 1:
+        return "steps_" + "_".join(digest(str(step.folder))[:12] for step in steps)
+    return f"rule_{steps[0].stage}_wildcards_{str(steps[0].folder).replace('/', '_')}"
+
+
 def live_job(step: Step, queue: list[QueuedJob]) -> QueuedJob | None:
-    # Snakemake's SLURM plugin writes this comment.
-    comment = f"rule_{step.stage}_wildcards_{str(step.folder).replace('/', '_')}"
-    return next((job for job in queue if job.comment == comment and job.state not in ENDED), None)
+    alone, among_others = comment_for([step]), digest(str(step.folder))[:12]
+    live = (job for job in queue if job.state not in ENDED)
+    return next((job for job in live if job.comment == alone or among_others in job.comment), None)

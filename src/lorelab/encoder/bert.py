@@ -11,7 +11,7 @@ from lorelab.encoder.config import BertShape
 from lorelab.encoder.speed import set_dropout, states_at
 from lorelab.tokens.subwords import PAD
 from lorelab.training.attention import sinusoids
-from lorelab.training.batches import Batch
+from lorelab.training.batches import Batch, in_fitting_parts
 from lorelab.training.output_loss import output_loss
 
 DEVIATION = 0.02
@@ -66,6 +66,10 @@ class Pretraining(nn.Module):
 
     def logits(self, batch: Batch) -> Tensor:
         """Predict the batch's targets: (targets, vocabulary)."""
+        parts = in_fitting_parts(self.logits_at_once, batch)
+        return torch.cat(parts) if parts[1:] else parts[0]
+
+    def logits_at_once(self, batch: Batch) -> Tensor:
         inputs = batch.on(self.model.device)
         del inputs["labels"]
         inputs.pop("next_is_random", None)

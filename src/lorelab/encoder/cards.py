@@ -2,7 +2,7 @@
 
 from lorelab.encoder.steps import Checkpoint, Finetune
 from lorelab.pipeline.records import facts_of
-from lorelab.reporting.model_card import write_card
+from lorelab.reporting.model_card import hub_header, write_card
 
 LOAD = """
 ```python
@@ -59,7 +59,8 @@ def write_checkpoint_card(step: Checkpoint) -> None:
         f"A BERT of {run.shape.layers} layers and width {run.shape.width}, pre-trained for "
         f"{step.update:,} updates on {run.words:,} words. Losses are in nats, accuracy in percent."
     )
-    write_card(step.folder, f"{run.model} for {run.language}", about, step, FILL_MASK)
+    header = hub_header("transformers", "fill-mask", [run.language])
+    write_card(step.folder, f"{run.model} for {run.language}", about, step, FILL_MASK, header)
 
 
 def write_task_card(step: Finetune) -> None:
@@ -70,5 +71,7 @@ def write_task_card(step: Finetune) -> None:
         f"{start}, fine-tuned with seed {step.seed} on {data['examples']['train']:,} examples. "
         f"Its labels are {', '.join(sorted(data['labels']['train']))}. Scores are in percent."
     )
-    usage = USAGE[step.data.source.dataset.kind]
-    write_card(step.folder / "model", f"{step.task} for {step.language}", about, step, usage)
+    kind, title = step.data.source.dataset.kind, f"{step.task} for {step.language}"
+    task = "token-classification" if kind == "tagging" else "text-classification"
+    header = hub_header("transformers", task, [step.language])
+    write_card(step.folder / "model", title, about, step, USAGE[kind], header)

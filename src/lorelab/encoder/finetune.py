@@ -17,7 +17,8 @@ from lorelab.encoder.speed import UsedRows
 from lorelab.encoder.steps import Finetune
 from lorelab.encoder.task_inputs import Window, as_batch, encode_examples
 from lorelab.encoder.task_model import TaskModel
-from lorelab.files import read_json_lines
+from lorelab.encoder.tokenizer import TOKENIZER_CLASS
+from lorelab.files import read_json, read_json_lines, write_json
 from lorelab.pipeline.records import Facts, facts_of
 from lorelab.pipeline.step import SCORED_SPLITS
 from lorelab.training.batches import Batch, by_length
@@ -107,4 +108,7 @@ def keep_weights(step: Finetune, model: TaskModel, limit: int) -> None:
         model.model.save_pretrained(folder)
         model.tokenizer.model_max_length = limit
         model.tokenizer.save_pretrained(folder)
+        settings = read_json(path := folder / "tokenizer_config.json")
+        if settings.get("tokenizer_class") == "TokenizersBackend":
+            write_json(path, settings | {"tokenizer_class": TOKENIZER_CLASS})
         write_task_card(step)

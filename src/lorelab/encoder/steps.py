@@ -9,7 +9,14 @@ from lorelab.encoder import compute, config
 from lorelab.pipeline.pending import lost_model_files
 from lorelab.pipeline.records import known_fact
 from lorelab.pipeline.step import ARRAY_FILES, ITEM_COUNTS, ExternalStep, Source, Step, label
-from lorelab.pipeline.workload import ALL_GPUS, Needs, Workload, scoring_needs
+from lorelab.pipeline.workload import (
+    ALL_GPUS,
+    BASE_MB,
+    LONGEST_MINUTES,
+    Needs,
+    Workload,
+    scoring_needs,
+)
 from lorelab.reporting.steps import Summary
 from lorelab.stats.scores import best_of
 
@@ -208,7 +215,7 @@ class Checkpoint(ModelFolder):
         return self.pretrained.shape, self.vocabulary.size
 
     def needs(self, gpus: int, cpus: int) -> Needs:
-        return scoring_needs(self.pretrained.weights(self.update), cpus)
+        return scoring_needs(self.pretrained.weights(self.update), gpus, cpus)
 
 
 class Untrained(ModelFolder):
@@ -354,6 +361,11 @@ class FlairTask(TaskRun, ExternalStep):
         parameters = sum(model.workload().parameters for model in self.characters)
         characters = self.data.training_pieces() * compute.CHARACTERS_PER_PIECE
         return Workload(parameters, characters, 2 * parameters, *compute.LIKE_BERT)
+
+    def needs(self, gpus: int, cpus: int) -> Needs:
+        """It cannot resume, so it asks for the longest job. Each word's vector stays in memory."""
+        floats = self.data.training_pieces() * sum(m.training.hidden for m in self.characters)
+        return Needs(min(gpus, 1), cpus, 2 * BASE_MB + 8 * floats // 10**6, LONGEST_MINUTES)
 
     def disk_bytes(self) -> int:
         return 0

@@ -1,6 +1,7 @@
 """Any Hugging Face encoder with a linear head for a task."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from torch import Tensor, nn
 from lorelab.encoder.speed import has_fast_path, set_dropout, states_at
 from lorelab.encoder.task_inputs import Window, as_batch
 from lorelab.errors import LorelabError
-from lorelab.training.batches import by_length
+from lorelab.training.batches import Batch, by_length, in_fitting_parts
 from lorelab.training.device import micro_batch_tokens
 
 
@@ -46,6 +47,11 @@ class TaskModel(nn.Module):
     def forward(self, labels: Tensor, **inputs: Tensor) -> Tensor:
         return nn.functional.cross_entropy(self.logits(**inputs), labels, reduction="sum")[None]
 
+    def best_labels(self, batch: Batch) -> list[int]:
+        inputs = batch.on(next(self.parameters()).device)
+        del inputs["labels"]
+        return self.logits(**inputs).argmax(-1).tolist()
+
     @torch.no_grad()
     def predict(self, examples: Sequence[list[Window]]) -> list[list[str]]:
         device = next(self.parameters()).device
@@ -53,9 +59,8 @@ class TaskModel(nn.Module):
         lengths = np.array([len(window.ids) for window in windows])
         found: dict[int, list[str]] = {}
         for indices in by_length(lengths, micro_batch_tokens(device)):
-            inputs = as_batch([windows[i] for i in indices], self.tokenizer.pad_token_id).on(device)
-            del inputs["labels"]
-            best = iter(self.logits(**inputs).argmax(-1).tolist())
+            batch = as_batch([windows[i] for i in indices], self.tokenizer.pad_token_id)
+            best = chain.from_iterable(in_fitting_parts(self.best_labels, batch))
             found |= {i: [self.labels[next(best)] for _ in windows[i].places] for i in indices}
         in_order = (found[i] for i in range(len(windows)))
         return [[label for _ in example for label in next(in_order)] for example in examples]

@@ -9,6 +9,9 @@ from tokenizers.processors import TemplateProcessing
 from lorelab.files import write_json, write_text
 from lorelab.tokens.subwords import END, MASK, PAD, SPECIALS, START, UNKNOWN, SubwordModel, pieces
 
+# Versions 4 and 5 of transformers both know this name.
+TOKENIZER_CLASS = "PreTrainedTokenizerFast"
+
 
 def write_tokenizer(model: SubwordModel, folder: Path) -> None:
     names = pieces(model)
@@ -36,8 +39,7 @@ def write_tokenizer(model: SubwordModel, folder: Path) -> None:
     )
     write_text(folder / "tokenizer.json", tokenizer.to_str())
     settings = {
-        # Versions 4 and 5 of transformers both know this name.
-        "tokenizer_class": "PreTrainedTokenizerFast",
+        "tokenizer_class": TOKENIZER_CLASS,
         "model_input_names": ["input_ids", "token_type_ids", "attention_mask"],
         "cls_token": start,
         "sep_token": end,

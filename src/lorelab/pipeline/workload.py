@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 BASE_MB, BASE_MINUTES, ALL_GPUS = 4000, 15, 10**6
+LONGEST_MINUTES = 24 * 60
+SCORED_ON_CPU_BYTES = 40_000_000
 GPU_FLOPS, CPU_FLOPS = 2e13, 4e10
 # Weights, gradients, Adam's two moments and the best weights, and copies made for saving.
 BYTES_PER_PARAMETER = 48
@@ -56,9 +58,14 @@ def training_needs(work: Workload, gpus: int, cpus: int) -> Needs:
     return Needs(gpus, processes * cpus, memory, BASE_MINUTES + round(seconds / 60))
 
 
-def scoring_needs(weights: Path, cpus: int) -> Needs:
+def scoring_needs(weights: Path, gpus: int, cpus: int) -> Needs:
     size = size_of(weights)
-    return Needs(0, cpus, BASE_MB + size // 100_000, BASE_MINUTES + size // 10_000_000)
+    return Needs(
+        min(gpus, int(size > SCORED_ON_CPU_BYTES)),
+        cpus,
+        BASE_MB + size // 100_000,
+        BASE_MINUTES + size // 10_000_000,
+    )
 
 
 def reading_needs(files: Iterable[Path]) -> Needs:

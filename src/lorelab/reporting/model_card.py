@@ -1,8 +1,11 @@
 """The README.md that goes with a model: its data, their licences, its scores, how to load it."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+
+import yaml
 
 from lorelab.files import write_text
 from lorelab.pipeline.records import Facts, installed_versions
@@ -15,12 +18,15 @@ CREDITS = "## Data and licences"
 CREDITS_TABLE = re.compile(rf"{CREDITS}\n(\n\|.*)+")
 
 
-def write_card(folder: Path, title: str, about: str, run: Step, usage: str) -> None:
+def write_card(
+    folder: Path, title: str, about: str, run: Step, usage: str, header: dict[str, Any]
+) -> None:
     """Write a model's README.md. `run` has written its `scores.csv`. `usage` is Markdown; the rest
     is plain text."""
     scores = score_rows(run)
     version = installed_versions().get("lorelab", "")
     sections = [
+        f"---\n{yaml.safe_dump(header, allow_unicode=True)}---",
         f"# {escaped(title)}",
         f"{escaped(about)} Made with lorelab {version}.",
         "## How to load it",
@@ -35,6 +41,13 @@ def write_card(folder: Path, title: str, about: str, run: Step, usage: str) -> N
         "Check these terms before you share or sell the model.",
     ]
     write_text(folder / CARD, "\n\n".join(sections) + "\n")
+
+
+def hub_header(library: str, task: str, languages: Sequence[str]) -> dict[str, Any]:
+    """Return what the Hugging Face hub reads. It refuses a language that is no ISO code."""
+    codes = [code for code in languages if re.fullmatch("[a-z]{2,3}", code) and code != "own"]
+    header = {"library_name": library, "pipeline_tag": task, "tags": ["lorelab"]}
+    return header | ({"language": codes} if codes else {})
 
 
 def credits_of(run: Step) -> str:

@@ -1,15 +1,23 @@
 """What the loop trains on, and the order in which examples come."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 import torch
 
+from lorelab.errors import LorelabError
 from lorelab.training.device import send
 
 TARGETS = ("predicted", "labels")
+TOO_LARGE = (
+    "One example alone does not fit in the GPU's memory. Use a GPU with more, or a smaller model "
+    "or length."
+)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,15 @@ class Batch:
 
     def on(self, device: torch.device) -> dict[str, torch.Tensor]:
         return {name: send(array, device) for name, array in self.inputs.items()}
+
+
+def in_fitting_parts(compute: Callable[[Batch], T], batch: Batch) -> list[T]:
+    """Evaluate a batch, in halves for as long as memory runs out."""
+    with suppress(torch.OutOfMemoryError):
+        return [compute(batch)]
+    if batch.rows == 1:
+        raise LorelabError(TOO_LARGE)
+    return [result for half in batch.split(2) for result in in_fitting_parts(compute, half)]
 
 
 def batch_bounds(sorted_lengths: np.ndarray, budget: int) -> np.ndarray:

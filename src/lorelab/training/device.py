@@ -1,16 +1,22 @@
 """Choosing the device and the precision."""
 
 import ctypes
+import itertools
 import os
 import platform
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import torch
+from filelock import FileLock, Timeout
 
-from lorelab.errors import LorelabError
+from lorelab.errors import LorelabError, cause_of
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+CLAIMS_FOLDER = Path(".snakemake/lorelab/gpus")
+CLAIMS: list[object] = []
 
 
 def choose_device() -> torch.device:
@@ -23,10 +29,54 @@ def choose_device() -> torch.device:
     if found < (wanted := gpus or int(asked == "cuda")):
         raise LorelabError(
             f"This job needs {wanted} GPU{'s' * (wanted > 1)}, but PyTorch finds "
-            f"{found or 'no GPU'}. Check the driver and that torch is a CUDA build, ask for "
-            "fewer, or set LORELAB_DEVICE=cpu."
+            f"{found or 'no GPU'}. {build_remedy()} Or ask for fewer GPUs, or set "
+            "LORELAB_DEVICE=cpu."
         )
+    if found:
+        prepare_gpu(found)
     return torch.device("cuda" if found else "cpu")
+
+
+def build_remedy() -> str:
+    if not torch.version.cuda:
+        return f"torch {torch.__version__} is a CPU build: install a CUDA build of it."
+    return (
+        f"This torch is built for CUDA {torch.version.cuda}. CUDA 13 needs driver 580 and has no "
+        "kernels for a V100 or older: for those, install torch's cu126 wheel."
+    )
+
+
+@cache
+def prepare_gpu(count: int) -> None:
+    index = int(os.environ["LOCAL_RANK"]) if "LOCAL_RANK" in os.environ else claim_gpu(count)
+    check_kernel(index)
+    torch.cuda.set_device(index)
+    # cuDNN's attention plans anew for each shape, and batches seldom repeat one.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+
+
+def claim_gpu(count: int) -> int:
+    """Return the GPU with the fewest of this project's trainings, where no scheduler hands them
+    out. The claim ends with the process."""
+    if count == 1:
+        return 0
+    CLAIMS_FOLDER.mkdir(parents=True, exist_ok=True)
+    for place in itertools.count():
+        with suppress(Timeout):
+            lock = FileLock(CLAIMS_FOLDER / f"{platform.node()}-{place}")
+            CLAIMS.append(lock.acquire(timeout=0))
+            break
+    return place % count
+
+
+def check_kernel(index: int) -> None:
+    """A wheel without kernels for a GPU still lists that GPU, so one has to run."""
+    try:
+        (torch.ones(8, device=torch.device("cuda", index)) * 2).sum().item()
+    except RuntimeError as error:
+        raise LorelabError(
+            f"GPU {index} runs no kernel ({cause_of(error)}). {build_remedy()}"
+        ) from None
 
 
 def gpus_asked() -> int | None:
@@ -61,7 +111,15 @@ def has_bf16(device: torch.device) -> bool:
 def micro_batch_tokens(device: torch.device) -> int:
     """Return the size of the parts in which a large update is computed. A 124M BERT fits with
     these."""
-    return 16_384 if device.type == "cuda" else 4096
+    if device.type != "cuda":
+        return 4096
+    memory = torch.cuda.get_device_properties(device).total_memory
+    return 16_384 * (max(1, memory // (20 * 10**9)) if wants_large_parts() else 1)
+
+
+def wants_large_parts() -> bool:
+    """Whether to compute an update in fewer, larger parts. Its gain on a GPU is unmeasured."""
+    return is_set("LORELAB_LARGE_PARTS") and not fast_paths_off()
 
 
 def number_format(device: torch.device, precision: str) -> str:

@@ -4,7 +4,6 @@ This is data parallelism with one exchange per update. `DistributedDataParallel`
 the backward pass, where a process that runs out of memory, or has no batch, would hang the rest.
 """
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -27,8 +26,6 @@ def world_size() -> int:
 
 @contextmanager
 def process_group(device: torch.device) -> Iterator[None]:
-    if device.type == "cuda":
-        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
         yield

@@ -5,6 +5,8 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from lorelab.errors import LorelabError
 from lorelab.files import read_json, write_json
 from lorelab.pipeline.home import python_note, workflow_home
@@ -32,6 +34,9 @@ def start_script(
     variables["HF_HUB_OFFLINE"] = "1"
     if choose_device().type == "cpu":
         variables["CUDA_VISIBLE_DEVICES"] = ""
+    else:
+        index, visible = torch.cuda.current_device(), os.environ.get("CUDA_VISIBLE_DEVICES")
+        variables["CUDA_VISIBLE_DEVICES"] = visible.split(",")[index] if visible else str(index)
     command = [python, str(workflow_home() / "workflow/scripts" / step.tool / script), *arguments]
     with log_of(step).open("w") as log:
         pipe = subprocess.PIPE if piped else None

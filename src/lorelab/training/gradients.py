@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from lorelab.errors import LorelabError
-from lorelab.training.batches import Batch
+from lorelab.training.batches import TOO_LARGE, Batch
 from lorelab.training.device import autocast, number_format, send
 from lorelab.training.distributed import rank, sum_gradients, world_size
 
@@ -32,10 +32,7 @@ class Gradients:
         own = [part for batch in batches for part in batch.split(shares)][rank() :: world_size()]
         while (loss := self.attempt(own, weights)) is None:
             if self.cuts >= max(batch.rows for batch in own):
-                raise LorelabError(
-                    "One example alone does not fit in the GPU's memory. Use a GPU with more, "
-                    "or a smaller model or length."
-                )
+                raise LorelabError(TOO_LARGE)
             self.cuts *= 2
             torch.cuda.empty_cache()
             log.info("Out of memory. Each batch is now computed in %d parts.", self.cuts)

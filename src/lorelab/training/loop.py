@@ -81,7 +81,7 @@ def train(
     run.restore()
     progress, save_every = run.progress, seconds_between_saves()
     remaining = range(progress.update + 1, plan.updates + 1)
-    coming = prefetched(plan.batches, remaining, run.spare_cores())
+    ahead = prefetched(plan.batches, remaining, run.spare_cores())
     bar = tqdm(
         desc="/".join(folder.parts[-3:]),
         total=plan.updates,
@@ -90,7 +90,7 @@ def train(
         leave=False,
         mininterval=1,
     )
-    with bar, stop_requests() as stop:
+    with bar, ahead as coming, stop_requests() as stop:
         while not run.finished():
             run.advance(coming)
             bar.update()

@@ -1,7 +1,7 @@
 """The optimisers and their learning-rate schedules."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import nn
@@ -56,9 +56,20 @@ class Optimiser:
         )
         self.all: list[torch.optim.Optimizer] = [self.adam, *filter(None, [self.muon])]
 
+    def allocate(self) -> None:
+        """Take the memory of the state now. A first step that found none could not be repeated."""
+        for p in (p for group in self.adam.param_groups for p in group["params"]):
+            place = p.device if self.adam.defaults["fused"] else None
+            moments = {name: torch.zeros_like(p) for name in ("exp_avg", "exp_avg_sq")}
+            self.adam.state[p] = {"step": torch.zeros((), device=place), **moments}
+        if self.muon:
+            for p in self.muon.param_groups[0]["params"]:
+                self.muon.state[p] = {"momentum": torch.zeros_like(p)}
+
     def step(self, update: int, rate: float, scaler: torch.GradScaler) -> None:
-        for optimiser in self.all:
-            scaler.unscale_(optimiser)
+        # An overflow anywhere must skip both: clipping spreads it to all gradients.
+        whole: Any = Together(self.all) if self.muon else self.adam
+        scaler.unscale_(whole)
         if self.settings.clip_norm:
             nn.utils.clip_grad_norm_(self.parameters, self.settings.clip_norm)
         step = adam_step(self.settings, update, rate)
@@ -66,10 +77,22 @@ class Optimiser:
             group |= {"lr": step.rate, "eps": step.epsilon, "weight_decay": decay}
         if self.muon:
             self.muon.param_groups[0] |= {"lr": rate, "weight_decay": self.settings.weight_decay}
+        scaler.step(whole)
         for optimiser in self.all:
-            scaler.step(optimiser)
             optimiser.zero_grad()
         scaler.update()
+
+
+class Together:
+    """Several optimisers, as the one that a `GradScaler` takes."""
+
+    def __init__(self, optimisers: list[torch.optim.Optimizer]) -> None:
+        self.optimisers = optimisers
+        self.param_groups = [group for each in optimisers for group in each.param_groups]
+
+    def step(self) -> None:
+        for optimiser in self.optimisers:
+            optimiser.step()
 
 
 def inner_matrices(model: nn.Module) -> dict[int, torch.Tensor]:

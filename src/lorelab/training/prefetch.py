@@ -1,11 +1,14 @@
 """Building batches ahead on a job's spare cores, so that a GPU does not wait for them."""
 
+import multiprocessing
 import signal
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import torch
 from torch.utils.data import DataLoader, Dataset
+from torch.utils.data.dataloader import _MultiProcessingDataLoaderIter
 
 from lorelab.training.batches import Batch
 from lorelab.training.stopping import SIGNALS
@@ -21,13 +24,15 @@ class Updates(Dataset):
         return self.batches(update)
 
 
+@contextmanager
 def prefetched(
     batches: Callable[[int], list[Batch]], updates: range, workers: int
-) -> Iterator[list[Batch]]:
+) -> Iterator[Iterator[list[Batch]]]:
     """Build batches in worker processes. An update's batches depend on its number alone, so any
     process can build them."""
     if not workers or "fork" not in torch.multiprocessing.get_all_start_methods():
-        return map(batches, updates)
+        yield map(batches, updates)
+        return
     loader = DataLoader(
         Updates(batches),
         batch_size=None,
@@ -38,7 +43,17 @@ def prefetched(
         multiprocessing_context="fork",
         generator=torch.Generator(),
     )
-    return iter(loader)
+    others = set(multiprocessing.active_children())
+    coming = iter(loader)
+    own = set(multiprocessing.active_children()) - others
+    try:
+        yield coming
+    finally:
+        # They ignore the SIGTERM with which Python ends its workers, and it would wait for ever.
+        assert isinstance(coming, _MultiProcessingDataLoaderIter)
+        coming._shutdown_workers()
+        for worker in own:
+            worker.kill()
 
 
 def ignore_stop_requests(_worker: int) -> None:

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
@@ -115,7 +116,9 @@ def main(folder: Path) -> None:
                 outcome, {"cause": cause_of(error), "expected": expected, "stopped": stopped}
             )
             if not stopped:
-                raise
+                # Leaving the group in order would wait for the others, which wait for this one.
+                traceback.print_exc()
+                os._exit(1)
 
 
 if __name__ == "__main__":

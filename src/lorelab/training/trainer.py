@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import torch
 from torch import Tensor, nn
 
+from lorelab.errors import LorelabError
 from lorelab.training import device
 from lorelab.training.batches import Batch
 from lorelab.training.gradients import Gradients
@@ -30,23 +31,37 @@ class Trainer(Protocol):
     def hardware(self) -> dict[str, Any]: ...
 
 
+@contextmanager
+def room_for_the_model() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise LorelabError(
+            "The model and its optimiser do not fit in the GPU's memory. Use a GPU with more, or "
+            "a smaller model or vocabulary."
+        ) from None
+
+
 class TorchTrainer:
     def __init__(self, model: nn.Module, settings: Optimisation) -> None:
         device.keep_freed_memory()
         device.keep_few_kernels()
         self.device, self.precision = device.choose_device(), settings.precision
-        self.model = model.to(self.device)
+        with room_for_the_model():
+            self.model = model.to(self.device)
+            self.optimiser = Optimiser(model, settings)
+            self.optimiser.allocate()
         if device.is_set("LORELAB_COMPILE"):
             # What the compiler cannot do, or lacks the tools for, runs uncompiled.
             torch._dynamo.config.suppress_errors = True
             model.compile(dynamic=True)
         self.gradients = Gradients(model, self.device, self.precision)
-        self.optimiser = Optimiser(model, settings)
 
     def train_step(self, batches: list[Batch], update: int, rate: float) -> Tensor:
         self.model.train()
         loss = self.gradients.compute(batches)
-        self.optimiser.step(update, rate, self.gradients.scaler)
+        with room_for_the_model():
+            self.optimiser.step(update, rate, self.gradients.scaler)
         return loss
 
     @contextmanager

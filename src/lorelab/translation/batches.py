@@ -7,9 +7,11 @@ import numpy as np
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import PAD
 from lorelab.training.batches import Batch, TokenBudgetOrder, by_length
+from lorelab.training.device import wants_large_parts
 from lorelab.training.settings import phase_at
 from lorelab.translation import objectives
 from lorelab.translation.config import CorpusTraining, Objective, Seq2SeqTraining
+from lorelab.translation.joining import joined
 from lorelab.translation.objectives import Examples, Sentences
 from lorelab.translation.splitting import Splitter
 
@@ -22,6 +24,10 @@ def as_batch(examples: Examples) -> Batch:
     inputs |= {"predicted": predicted, "labels": target[predicted]}
     tokens = int((examples.source != PAD).sum()) + len(predicted)
     return Batch(inputs, (len(predicted),), tokens, examples.target.shape[1])
+
+
+def as_batches(batches: list[Examples]) -> list[Batch]:
+    return list(map(as_batch, joined(batches) if wants_large_parts() else batches))
 
 
 class Pairs:
@@ -55,7 +61,7 @@ class PairUpdates:
 
     def __call__(self, update: int) -> list[Batch]:
         rng = np.random.default_rng([self.seed, update, 1])
-        return [as_batch(self.examples(indices, rng)) for indices in self.order(update)]
+        return as_batches([self.examples(indices, rng) for indices in self.order(update)])
 
     def examples(self, indices: np.ndarray, rng: np.random.Generator) -> Examples:
         sides = self.pairs.source, self.pairs.target
@@ -83,7 +89,7 @@ class CorpusUpdates:
         self.order = TokenBudgetOrder(lengths, training.batch_tokens, training.accumulate, seed)
 
     def __call__(self, update: int) -> list[Batch]:
-        return list(map(as_batch, self.examples(update)))
+        return as_batches(self.examples(update))
 
     def examples(self, update: int) -> list[Examples]:
         rng = np.random.default_rng([self.seed, update, 1])

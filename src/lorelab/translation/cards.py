@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from lorelab.pipeline.records import facts_of
-from lorelab.reporting.model_card import write_card
+from lorelab.reporting.model_card import hub_header, write_card
 from lorelab.translation.steps import Evaluate, pairs_trained_on
 
 COMMAND = """
@@ -63,11 +63,13 @@ The scores do not come from `generate`, whose beam search may choose other words
 
 def write_ctranslate2_card(step: Evaluate, folder: Path) -> None:
     script = MOSES if step.text.moses else CTRANSLATE2.format(**step.decoding.model_dump())
-    write_card(folder, title(step), about(step), step, COMMAND + script)
+    header = hub_header("ctranslate2", "translation", step.data.languages)
+    write_card(folder, title(step), about(step), step, COMMAND + script, header)
 
 
 def write_transformers_card(step: Evaluate, folder: Path) -> None:
-    write_card(folder, title(step), about(step), step, COMMAND + TRANSFORMERS)
+    header = hub_header("transformers", "translation", step.data.languages)
+    write_card(folder, title(step), about(step), step, COMMAND + TRANSFORMERS, header)
 
 
 def title(step: Evaluate) -> str:

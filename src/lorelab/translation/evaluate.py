@@ -4,8 +4,11 @@ import shutil
 from functools import partial
 from pathlib import Path
 
+import torch
+
 from lorelab.pipeline.records import Facts, facts_of
 from lorelab.tokens.subwords import MODEL_FILE, load_subwords, pieces
+from lorelab.training.device import choose_device
 from lorelab.training.weights import load_weights
 from lorelab.translation.cards import write_ctranslate2_card, write_transformers_card
 from lorelab.translation.export import export_ctranslate2
@@ -41,6 +44,8 @@ def evaluate(step: Evaluate) -> Facts:
             search = partial(fairseq.search, decoding=step.decoding)
             facts = translate_and_score(step, partial(translator.translate_by, search), factors)
     else:
+        if choose_device().type == "cuda":
+            translator.move_to_gpu(torch.cuda.current_device())
         facts = translate_and_score(step, translator.translate, factors)
     write_ctranslate2_card(step, folder)
     # No tokenizer of `transformers` applies Moses to this vocabulary.

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from lorelab.tokens.subwords import PAD
 from lorelab.training.attention import AttentionMask, attend, mask_bias, sinusoids
-from lorelab.training.batches import Batch
+from lorelab.training.batches import Batch, in_fitting_parts
 from lorelab.training.dropout import Dropout
 from lorelab.training.output_loss import output_loss
 from lorelab.training.packing import Layout
@@ -152,7 +152,8 @@ class Transformer(nn.Module):
         ]
 
     def summed_loss(self, batch: Batch) -> float:
-        return self(**batch.on(self.embedding.weight.device)).item()
+        device = self.embedding.weight.device
+        return sum(in_fitting_parts(lambda part: self(**part.on(device)).item(), batch))
 
 
 def component_of(parameter: str) -> str:

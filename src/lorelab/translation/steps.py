@@ -286,7 +286,7 @@ class Evaluate(Scored, step.ExternalStep):
         return self.trained.disk_bytes() * (1 if self.text.moses else 2)
 
     def needs(self, gpus: int, cpus: int) -> Needs:
-        return scoring_needs(self.trained.weights, cpus)
+        return scoring_needs(self.trained.weights, gpus, cpus)
 
 
 class CopySource(Scored):

@@ -5,6 +5,7 @@ import os
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import ctranslate2
 from safetensors import SafetensorError
@@ -59,26 +60,28 @@ def find_model(folder: Path) -> Path:
     )
 
 
-def load_model(folder: Path, subwords: SubwordModel) -> ctranslate2.Translator:
-    threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
+def load_model(folder: Path, subwords: SubwordModel, int8: bool) -> ctranslate2.Translator:
+    options: dict[str, Any] = {"intra_threads": int(os.environ.get("OMP_NUM_THREADS") or 0)}
+    options |= {"compute_type": "int8"} if int8 else {}
     try:
         if (folder / "model.bin").exists():
-            return ctranslate2.Translator(str(folder), intra_threads=threads)
+            return ctranslate2.Translator(str(folder), **options)
         from lorelab.translation.export import export_ctranslate2
         from lorelab.translation.marian import import_marian
 
         model, positions = import_marian(folder)
         with tempfile.TemporaryDirectory() as converted:
             export_ctranslate2(model, pieces(subwords), positions, Path(converted))
-            return ctranslate2.Translator(converted, intra_threads=threads)
+            return ctranslate2.Translator(converted, **options)
     except (RuntimeError, FileNotFoundError, SafetensorError) as error:
         raise LorelabError(f"{folder} is damaged ({error}). Copy it again.") from None
 
 
 class Translator:
-    def __init__(self, folder: Path | str) -> None:
-        """`folder` is a run's folder, or one of its exported models."""
-        folder = find_model(Path(folder))
+    def __init__(self, folder: Path | str, int8: bool = False) -> None:
+        """`folder` is a run's folder, or one of its exported models. `int8` is faster, and words
+        some translations differently."""
+        self.folder = folder = find_model(Path(folder))
         settings = read_json(folder / SETTINGS_FILE)
         check_format(folder / SETTINGS_FILE, settings["format"], FORMAT)
         text = TextProcessing(**settings["text"])
@@ -86,7 +89,16 @@ class Translator:
         self.decoding = Decoding(**settings["decoding"])
         self.longest = settings["max_source_length"]
         self.subwords = load_subwords(folder)
-        self.model = load_model(folder, self.subwords)
+        self.model = load_model(folder, self.subwords, int8)
+
+    def move_to_gpu(self, index: int) -> None:
+        """CTranslate2 needs CUDA libraries of its own, and only a translation shows their lack."""
+        try:
+            model = ctranslate2.Translator(str(self.folder), device="cuda", device_index=index)
+            model.translate_batch([[self.subwords.id_to_piece(MASK)]], max_decoding_length=2)
+            self.model = model
+        except (RuntimeError, ValueError) as error:
+            log.warning("CTranslate2 cannot use the GPU (%s), so the CPU translates.", error)
 
     def translate(self, lines: Sequence[str]) -> list[str]:
         """Give one line out for each line in, empty and very long ones included."""
