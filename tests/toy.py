@@ -7,6 +7,7 @@ from pathlib import Path
 from lorelab.experiment.config import Config, merged
 from lorelab.experiment.plan import Plan
 from lorelab.pipeline.job import run_step
+from lorelab.pipeline.keeping import keep
 from lorelab.pipeline.pending import pending_steps
 
 ROOT = Path(__file__).parents[1]
@@ -125,3 +126,8 @@ def run(plan, *stages):
         if step in due and step in wanted:
             run_step(step)
     return plan
+
+
+def vouch_for(step):
+    """Let results that a test has rewritten count as the step's own, and not as damage."""
+    keep(step, step.record.read_bytes())

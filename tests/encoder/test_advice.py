@@ -7,7 +7,7 @@ from statistics import pvariance
 
 import pytest
 import yaml
-from toy import ENCODER, encoder_plan, run
+from toy import ENCODER, encoder_plan, run, vouch_for
 from typer.testing import CliRunner
 
 from lorelab.cli.main import app
@@ -103,6 +103,7 @@ def test_own_runs_take_over_and_their_test_scores_are_never_read(project):
     for step in plan.of_stage("encoder_finetune"):
         lines = (step.folder / "scores.csv").read_text().splitlines(keepends=True)
         (step.folder / "scores.csv").write_text("".join(x for x in lines if ",test," not in x))
+        vouch_for(step)
     assert advise(*asked) == before
     assert "published grid" in advise(*plenty, "--published")
 

@@ -1,10 +1,10 @@
 import pytest
 from cards import follow_card
-from toy import encoder_plan, run
+from toy import encoder_plan, run, vouch_for
 
 from lorelab.encoder import best_model
 from lorelab.experiment.closing import closing_words
-from lorelab.files import read_json_lines, write_csv
+from lorelab.files import read_json, read_json_lines, write_csv
 from lorelab.stats.scores import best_of, main_score
 
 ALL_KINDS = {"tasks": {"sa": "mood", "qnli": "answers"}}
@@ -34,6 +34,7 @@ def set_scores(step, valid, test):
     scores = {"valid": valid, "test": test}
     rows = [{"split": split, "metric": "f1", "value": value} for split, value in scores.items()]
     write_csv(step.folder / "scores.csv", rows)
+    vouch_for(step)
 
 
 def test_the_best_is_chosen_on_validation_data_and_a_loser_costs_nothing(project, monkeypatch):
@@ -55,3 +56,11 @@ def test_the_best_is_chosen_on_validation_data_and_a_loser_costs_nothing(project
     assert "seed 2, with 101.0 validation and 10.0 test F1.\n" in closing_words(plan)
     set_scores(majority, 101, 0)
     assert "test F1: no better than the commonest label." in closing_words(plan)
+
+
+def test_a_fine_tuned_models_tokenizer_has_a_class_that_transformers_4_knows(project):
+    plan = run(encoder_plan(finetuning={"keep_weights": True}), "encoder_finetune")
+    [folder] = plan.of_stage("encoder_finetune")[0].model_folders()
+    assert (
+        read_json(folder / "tokenizer_config.json")["tokenizer_class"] == "PreTrainedTokenizerFast"
+    )

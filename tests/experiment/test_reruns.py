@@ -1,6 +1,7 @@
 """The re-run rule, on records alone. tests/workflow checks that Snakemake obeys it."""
 
 import os
+import pickle
 import shutil
 
 import pytest
@@ -115,3 +116,9 @@ def test_a_record_from_a_later_version_is_refused(project):
     write_json(plan.steps[0].record, read_json(plan.steps[0].record) | {"format": 99})
     with pytest.raises(LorelabError, match="Upgrade lorelab"):
         due(plan)
+
+
+def test_a_step_means_the_same_in_its_job(project):
+    step = translation_plan().of_stage("translation_train")[0]
+    assert pickle.loads(pickle.dumps(step)).factors() == step.factors()
+    assert step.factors()["transferred"] == "none"

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from paper.shrunk import PAPER
-from toy import encoder_plan, run, translation_plan
+from toy import encoder_plan, run, translation_plan, vouch_for
 
 from lorelab.experiment.closing import closing_words
 from lorelab.experiment.config import load_config
@@ -49,6 +49,7 @@ def test_a_claim_holds_fails_or_cannot_be_told(project):
     plan = translation_plan(corpora=corpora, seeds=3, data_curve={"shares": 0.5, "seeds": 3})
     assert {row[3] for row in rows_of(plan, "translation_claims")} == {"cannot be told"}
     same = bleu_counts(0.2)
+    same["bleu"][:, 2:6] = np.tile([[2], [6]], (50, 4))  # exactly a fifth
     shares = {
         "zipf.mass": 0.3,
         "uniform.mass": 0.1,
@@ -85,6 +86,7 @@ def test_the_encoders_claims_rest_on_the_ends_of_the_grid(project):
         losses = {8: 1.0, 12: {1000: 1.5, 3000: 0.9}[step.words] - 0.1 * (step.model == "wide")}
         entries = [{"update": u, "valid_loss_per_character": loss} for u, loss in losses.items()]
         write_json_lines(step.folder / "log.jsonl", entries)
+        vouch_for(step)
     verdicts = [row[3].removesuffix(", on one seed") for row in rows_of(plan, "encoder_claims")]
     assert verdicts == ["holds", "holds", "holds", "fails", "fails", "holds"]
 

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import unicodedata
@@ -6,6 +7,7 @@ import pytest
 import sentencepiece
 import torch
 import transformers
+import yaml
 from cards import follow_card
 from disturbed import LORELAB
 from toy import TRANSLATION, plan_of, run, translation_plan
@@ -70,7 +72,9 @@ def test_every_way_to_use_a_model_gives_the_runs_translations(project):
         folder = shutil.copytree(step.folder / name, project / f"handed over {name}")
         assert Translator(folder).translate(sources) == expected
         assert list(map(follow_card(folder)["translate"], sources)) == expected
-        assert r"| pairs | CC0 \<b\> |" in (folder / "README.md").read_text()
+        card = (folder / "README.md").read_text()
+        assert r"| pairs | CC0 \<b\> |" in re.sub(" +", " ", card)
+        assert yaml.safe_load(card.split("---")[1])["language"] == ["en", "ga"]
     assert type(transformers.AutoTokenizer.from_pretrained(folder)).__name__ == "MarianTokenizer"
 
     lines = [sources[0], "", "ama " * 2000, f"{sources[1]}\u2028"]

@@ -106,8 +106,8 @@ def as_list(value: Any) -> Any:
 Count = Annotated[int, Field(gt=0), BeforeValidator(parse_count)]
 CountOrZero = Annotated[int, Field(ge=0), BeforeValidator(parse_count)]
 # These bounds lie far past any real use, and refuse a slip before it takes minutes or all memory.
-Few = Annotated[Count, Field(le=1000)]
-Extent = Annotated[Count, Field(le=65_536)]
+Few = Annotated[int, Field(gt=0, le=1000), BeforeValidator(parse_count)]
+Extent = Annotated[int, Field(gt=0, le=65_536), BeforeValidator(parse_count)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Size = Literal["demo", "laptop", "cluster"]
 Values = dict[str, Any]

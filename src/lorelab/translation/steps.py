@@ -200,6 +200,10 @@ class Scratch(step.Nothing):
     corpus_name = objective = "none"
     origin, seed = "from scratch", ""
 
+    def __reduce__(self) -> str:
+        """Stay the one `SCRATCH` when Snakemake pickles a step for its job."""
+        return "SCRATCH"
+
 
 SCRATCH = Scratch()
 Start = Scratch | Pretrain
