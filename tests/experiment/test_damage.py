@@ -97,7 +97,7 @@ def test_any_damage_to_the_results_is_undone_or_named(finished, tmp_path_factory
                 assert str(path) in str(error)
                 return
             assert not trained
-            assert results() == fresh or "only training brings it back" in said
+            assert results() == fresh or "Only training brings back" in said
 
 
 def test_data_that_is_saved_again_trains_nothing(project):
@@ -135,7 +135,7 @@ def test_a_deleted_model_is_made_again_unless_that_trains(copy):
     said, trained = go()
     assert not trained
     assert results() == fresh
-    assert f"{BEST}/model is gone" in said
+    assert f"gone of these models: {BEST}/model." in said
     assert f"--forcerun {BEST}/run.json" in said
 
 

@@ -6,6 +6,7 @@ bytes, so it takes over the checksums of the first version that gave the same re
 
 import hashlib
 import json
+import logging
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,11 +17,13 @@ from lorelab.data.datasets import SPLITS, ParallelData, TextData
 from lorelab.data.tally import MENDS
 from lorelab.errors import LorelabError
 from lorelab.files import check_format, read_json, write_json
-from lorelab.pipeline.checksums import checksum, visible_files
+from lorelab.pipeline.checksums import LARGE_BYTES, checksum, visible_files
 from lorelab.pipeline.step import Source, digest
+from lorelab.pipeline.workload import size_of
 
 FORMAT = 1
 BESIDE_A_MODEL = ("README.md", "run.json", "job.log", "desktop.ini", "Thumbs.db")
+log = logging.getLogger(__name__)
 
 
 class Contents:
@@ -55,6 +58,8 @@ class Contents:
     def entry(self, key: str) -> dict[str, Any]:
         if key not in self.known:
             source, tally = self.met[key], Counter[str]()
+            if sum(size_of(path) for path, _ in source.files) > LARGE_BYTES:
+                log.warning("Reading %s once, to know it again if it is saved anew.", source.name)
             try:
                 records, mended = digest_of_records(source, tally), not MENDS.isdisjoint(+tally)
             except LorelabError:

@@ -23,12 +23,17 @@ def outlook(plan: Plan, wanted: Sequence[Step], forced: Collection[Step] = ()) -
             f"A run first restores lost results, and does not redo them: {some_of(restorable)}."
         )
     runnable = [step for step in wanted if not step.missing_data]
-    for step in (step for step in runnable if step not in pending):
-        if lost := lost_model_files(step):
-            notices.append(
-                f"{lost[0]} is gone, and only training brings it back. "
-                f"For that, add to this command: --forcerun {step.record}"
-            )
+    lost = {
+        step: gone[0]
+        for step in runnable
+        if step not in pending and (gone := lost_model_files(step))
+    }
+    if lost:
+        first = next(iter(lost))
+        notices.append(
+            f"Only training brings back what is gone of these models: {some_of([*lost.values()])}. "
+            f"For the first, add to this command: --forcerun {first.record}"
+        )
     return notices + replacement_notices(runnable, pending, forced)
 
 
