@@ -26,16 +26,16 @@ translation:
         dropout: 0
         attention_dropout: 0
         activation_dropout: 0
-      updates: 7000
+      updates: 9000
       learning_rate: 2.5e-3
       short_first: [{length: 8, updates: 700}, {length: 16, updates: 700}, {length: 32, updates: 600}]
     finetuning:
       <<: *training
       updates: 1500
-      learning_rate: 6e-3
       dropout: 0.1
       validate_every: 250
       patience: null
+    trials: {finetuning.learning_rate: [6e-3, 1.2e-2]}
     equal_compute: {}
     decoding: {max_length: 128}
     seeds: 3

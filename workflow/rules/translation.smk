@@ -45,7 +45,7 @@ use rule step as translation_pretrain with:
 use rule step as translation_train with:
     """Train on the pairs, on one GPU. Writes model.safetensors and log.jsonl."""
     input:
-        records_of("start", "vocabulary"),
+        records_of("start", "vocabulary", "trials", "trial_inputs"),
     wildcard_constraints:
         folder=folders("translation_train"),
     threads: training_threads

@@ -20,6 +20,7 @@ from lorelab.pipeline.settings import (
     suggest,
 )
 from lorelab.training.settings import Optimisation, ShortPhase, check_short_first
+from lorelab.tuning.variants import TrialValues, check_trials
 
 Objective = Literal["mass", "mass_aligned", "ae", "sbst"]
 Engine = Literal["torch", "fairseq"]
@@ -31,6 +32,8 @@ PARTIAL_TRANSFERS = [
     for size in range(4)
     for rest in combinations(COMPONENTS[1:], size)
 ][1:-1]
+LAST_PHASES = ("finetuning.*", "scratch.*", "corpora.*.finetuning.*")
+TUNABLE = (*LAST_PHASES, "vocabulary.size", "model.*", "pretraining.*", "corpora.*.*")
 
 
 class Selection(Settings):
@@ -277,6 +280,15 @@ class TranslationSetting(Settings):
     """Runs on a part of the pairs, which show what more of them would bring."""
     comet: str | None = None
     """A COMET model's Hugging Face name or folder, to score the main table's runs. Needs conda."""
+    trials: TrialValues = {}
+    """Values to [try](workflow.md#trying-several-values), by key:
+    `{finetuning.learning_rate: [3e-3, 6e-3]}`. Each recipe goes on with its best."""
+
+    @model_validator(mode="after")
+    def tunable(self) -> Self:
+        # The trials pre-train with the first seed alone.
+        check_trials(self, self.trials, TUNABLE if self.pretraining_seeds == 1 else LAST_PHASES)
+        return self
 
     @model_validator(mode="after")
     def references(self) -> Self:

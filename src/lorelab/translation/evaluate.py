@@ -23,10 +23,11 @@ from lorelab.translation.translator import Translator, write_settings
 
 
 def evaluate(step: Evaluate) -> Facts:
-    vocabulary = step.vocabulary
+    trained = step.trained.settled()
+    vocabulary = trained.vocabulary
     subwords = load_subwords(vocabulary.folder)
-    model = Transformer(step.trained.shape, len(subwords))
-    model.load_state_dict(load_weights(step.trained.weights, vocabulary.folder))
+    model = Transformer(trained.shape, len(subwords))
+    model.load_state_dict(load_weights(trained.weights, vocabulary.folder))
     positions = max(1024, vocabulary.subwords.max_length + 1, step.decoding.max_length + 1)
     folder, marian = step.folder / "model", step.folder / "transformers"
     # What an earlier run with other settings left would pass for this run's.
@@ -40,7 +41,7 @@ def evaluate(step: Evaluate) -> Facts:
         factors["train_pairs"] = facts_of(step.trained)["training_pairs"]
     if step.tool:
         export_fairseq(model.state_dict(), model.shape, pieces(subwords), step.folder / "fairseq")
-        with in_fairseq(step, model, step.trained.training, step.trained.seed) as fairseq:
+        with in_fairseq(step, model, trained.training, trained.seed) as fairseq:
             search = partial(fairseq.search, decoding=step.decoding)
             facts = translate_and_score(step, partial(translator.translate_by, search), factors)
     else:
@@ -60,6 +61,6 @@ def evaluate(step: Evaluate) -> Facts:
 
 
 def write_text_handling(step: Evaluate, folder: Path) -> None:
-    shutil.copyfile(step.vocabulary.folder / MODEL_FILE, folder / MODEL_FILE)
+    shutil.copyfile(step.trained.settled().vocabulary.folder / MODEL_FILE, folder / MODEL_FILE)
     longest = step.vocabulary.subwords.max_length
     write_settings(folder, step.data.languages, step.text, step.decoding, longest)

@@ -12,6 +12,8 @@ from lorelab.pipeline.step import Step
 from lorelab.translation import steps
 from lorelab.translation.config import Objective, PairTraining, TranslationSetting
 from lorelab.translation.workload import predicted_share, translation_flops
+from lorelab.tuning.planning import Trials
+from lorelab.tuning.variants import folder_name, variants
 
 CORPUS_SENTENCES = 1_000_000
 
@@ -20,10 +22,18 @@ class TranslationGrid:
     """A setting's steps, in the groups that the tables show."""
 
     def __init__(
-        self, name: str, setting: TranslationSetting, root: Path, sources: Sources
+        self, name: str, setting: TranslationSetting, root: Path, sources: Sources, trial: str = ""
     ) -> None:
+        self.folder = folder = root / "translation" / name / trial
+        tried = variants(setting, setting.trials)
+        self.trials = Trials()
+        self.trial_grids = {
+            values: TranslationGrid(name, variant, root, sources, f"trials/{folder_name(values)}")
+            for values, variant in tried.items()
+        }
+        setting = next(iter(tried.values()), setting)
         self.name, self.setting, self.root = name, setting, root
-        self.folder = folder = root / "translation" / name
+        self.first_seeds: dict[str, steps.Evaluate] = {}
         self.data = data = steps.SelectPairs(
             folder=folder / "data",
             source=sources[setting.data],
@@ -85,7 +95,8 @@ class TranslationGrid:
         """Each stands after those that it builds on."""
         prepared = [self.data, self.copy, self.vocabulary, *self.corpora.values(), *self.statistics]
         runs = [*self.evaluated, *self.data_curve]
-        return [*prepared, *self.pretrained, *(run.trained for run in runs), *runs, *self.comet]
+        starts = [*self.pretrained, *self.trials.steps]
+        return [*prepared, *starts, *(run.trained for run in runs), *runs, *self.comet]
 
     def add_recipe(self, name: str, objective: Objective) -> list[steps.Evaluate]:
         """Add a corpus's pre-training and its runs. Return those of the first pre-training seed."""
@@ -156,18 +167,22 @@ class TranslationGrid:
         return self.evaluation(replace(run.trained, folder=folder, recipe=recipe, **changes))
 
     def runs(self, recipe: str, start: steps.Start, changes: PairTraining) -> list[steps.Evaluate]:
-        setting = self.setting
-        return [
-            self.evaluation(
-                steps.Train(
-                    folder=self.run_folder(recipe, seed) / "training",
-                    start=start,
-                    training=setting.finetuning.overridden_by(changes),
-                    **self.training_fields(recipe, seed),
-                )
+        trainings = (
+            steps.Train(
+                folder=self.run_folder(recipe, seed) / "training",
+                start=start,
+                training=self.setting.finetuning.overridden_by(changes),
+                **self.training_fields(recipe, seed),
             )
-            for seed in range(1, setting.seeds + 1)
+            for seed in range(1, self.setting.seeds + 1)
+        )
+        tried = {values: grid.first_seeds[recipe] for values, grid in self.trial_grids.items()}
+        runs = [
+            self.evaluation(self.trials.tune(each, tried, lambda run: run.trained))
+            for each in trainings
         ]
+        self.first_seeds[recipe] = runs[0]
+        return runs
 
     def run_folder(self, recipe: str, seed: int) -> Path:
         return self.folder / "runs" / recipe / f"seed{seed}"

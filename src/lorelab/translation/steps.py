@@ -10,6 +10,7 @@ from lorelab.pipeline.records import facts_of, known_fact
 from lorelab.pipeline.step import label
 from lorelab.pipeline.workload import ALL_GPUS, BASE_MINUTES, Needs, Workload, scoring_needs
 from lorelab.translation import config, workload
+from lorelab.tuning.steps import Tuned
 
 SIDES = ("source", "target")
 COMET_BYTES, COMET_MB = 2_300_000_000, 12_000
@@ -209,10 +210,11 @@ SCRATCH = Scratch()
 Start = Scratch | Pretrain
 
 
-class Train(Training):
+class Train(Training, Tuned):
     stage = "translation_train"
     function = "lorelab.translation.train:train_on_pairs"
     citations = ("training",)
+    tried_fields = ("vocabulary", "shape", "start", "training")
     start: Start
     training: config.PairTraining
     transferred: tuple[str, ...] = config.COMPONENTS

@@ -25,6 +25,7 @@ from lorelab.translation.fairseq_engine import Fairseq, in_fairseq
 from lorelab.translation.model import Transformer, component_of
 from lorelab.translation.steps import SIDES, Pretrain, Scratch, Start, Train
 from lorelab.translation.workload import translation_flops
+from lorelab.tuning.running import run_tuned
 
 PAIRS_REMEDY = "Train for more updates, or set `pretraining.optimiser: muon`."
 PLATEAU_REMEDY = (
@@ -66,6 +67,8 @@ def predictions(
 
 
 def train_on_pairs(step: Train) -> Facts:
+    if step.trials:
+        return run_tuned(step, train_on_pairs)
     model, training = starting_model(step), step.training
     train_pairs, valid_pairs = (
         Pairs(*(TokenArray.open(step.vocabulary.array(split, side)) for side in SIDES))

@@ -41,6 +41,7 @@ def settings_table(runs: Sequence[Train]) -> Table:
 def phases_of(runs: list[Train]) -> dict[str, Train | Pretrain]:
     """Pick a run for each way of training in one setting. Corpora are named where they differ."""
     ways: dict[Hashable, list[tuple[Pretrain, Train]]] = {}
+    runs = [run.settled() for run in runs]
     for run in runs:
         if isinstance(run.start, Pretrain):
             ways.setdefault((run.start.training, run.training), []).append((run.start, run))

@@ -11,6 +11,7 @@ from lorelab.reporting.claims import declare_claims
 from lorelab.reporting.plateau import plateau_table
 from lorelab.reporting.steps import ScoresFile, Summaries
 from lorelab.reporting.table import Table
+from lorelab.reporting.trials import trials_table
 from lorelab.translation.config import COMPONENTS
 from lorelab.translation.grid import TranslationGrid
 from lorelab.translation.metrics import COMET, TEXT_METRICS
@@ -45,7 +46,15 @@ def declare_summaries(grids: list[TranslationGrid], add: Summaries) -> None:
     note = "On artificial text, MASS can learn nothing but to copy."
     tabulate = partial(plateau_table, ["Setting", "Recipe"], labels, note)
     add.table("translation_pretraining", tabulate, pretrained)
-    add.table("translation_settings", descriptions.settings_table, [], about=trained)
+    tuned = {
+        f"{grid.name} {recipe}": run.trained
+        for grid in grids
+        for recipe, run in grid.first_seeds.items()
+        if run.trained.trials
+    }
+    trials = [trial for run in tuned.values() for trial in run.trials]
+    add.table("translation_trials", partial(trials_table, tuned), trials)
+    add.table("translation_settings", descriptions.settings_table, trials, about=trained)
     add.figure(
         "translation_curves",
         figures.training_curves,
