@@ -6,5 +6,5 @@ name: laptop
 translation:
   en-ga:
     data: loresmt-en-ga
-    ablations: {corpora: [zipf], transfer: [emb, enc+xattn+dec]}
-    data_curve: {shares: [0.25, 0.5]}
+    ablations: {corpora: [zipf], transfer: [emb, enc+xattn+dec], seeds: 1}
+    data_curve: {shares: [0.25, 0.5], corpora: [zipf]}

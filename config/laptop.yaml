@@ -37,6 +37,7 @@ translation:
       patience: null
     trials: {finetuning.learning_rate: [6e-3, 1.2e-2]}
     equal_compute: {}
+    equal_compute_seeds: 1
     decoding: {max_length: 128}
     seeds: 3
 

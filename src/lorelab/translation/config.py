@@ -203,6 +203,8 @@ class Ablations(Settings):
     The other components start afresh."""
     freeze: Annotated[list[str], BeforeValidator(as_list)] = []
     """Components to hold fixed, one at a time, after copying everything; or `all`."""
+    seeds: Few | None = None
+    """Runs of each, if fewer than the setting's `seeds`."""
 
     @field_validator("transfer")
     @classmethod
@@ -231,8 +233,10 @@ class DataCurve(Settings):
 
     shares: Annotated[list[Annotated[float, Field(gt=0, lt=1)]], BeforeValidator(as_list)] = []
     """Shares of the training pairs, such as `[0.25, 0.5]`. Smaller ones lie inside larger ones."""
+    corpora: Annotated[list[str], BeforeValidator(as_list)] = []
+    """The corpora whose recipes stand beside the run from scratch; by default all."""
     seeds: Few = 1
-    """Runs for each share and each recipe of the main table."""
+    """Runs for each share and each recipe."""
 
 
 class TranslationSetting(Settings):
@@ -266,6 +270,8 @@ class TranslationSetting(Settings):
     equal_compute: PairTraining | None = None
     """Adds runs from scratch with the FLOPs of `pretraining` and `finetuning` together. Give `{}`,
     or keys that differ from `scratch`."""
+    equal_compute_seeds: Few | None = None
+    """How many such runs, if fewer than `seeds`."""
     decoding: Decoding = Decoding()
     """Beam search."""
     scoring: Scoring = Scoring()
@@ -306,9 +312,10 @@ class TranslationSetting(Settings):
                         f"this setting has no corpus of real text called {other!r}; "
                         + suggest(other, real),
                     )
-        for name in sorted(set(self.ablations.corpora) - set(self.corpora)):
-            problem = f"this setting has no corpus called {name!r}; {suggest(name, self.corpora)}"
-            raise KeyProblem("ablations.corpora", problem)
+        for key in ("ablations", "data_curve"):
+            for name in sorted(set(getattr(self, key).corpora) - set(self.corpora)):
+                problem = f"this setting has no corpus called {name!r}"
+                raise KeyProblem(f"{key}.corpora", f"{problem}; {suggest(name, self.corpora)}")
         if (self.ablations.transfer or self.ablations.freeze) and not self.corpora:
             raise KeyProblem("ablations", "they need a pre-trained model; add `corpora`")
         if self.equal_compute and not self.corpora:

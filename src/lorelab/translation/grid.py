@@ -70,10 +70,11 @@ class TranslationGrid:
                 self.add_recipe(corpus, objective)
         self.equal_compute = self.add_equal_compute(main)
         self.main: list[steps.Scored] = [self.copy, *self.scratch, *self.equal_compute, *first]
+        self.on_curve = [*self.scratch, *of_corpora(first, setting.data_curve.corpora)]
         self.data_curve = [
             self.variant(run, f"pairs-{100 * share:g}pc", share=share, seed=seed)
             for share in sorted(set(setting.data_curve.shares))
-            for run in (*self.scratch, *first)
+            for run in self.on_curve
             if run.trained.seed == 1
             for seed in range(1, setting.data_curve.seeds + 1)
         ]
@@ -133,7 +134,8 @@ class TranslationGrid:
             updates = round(tokens / (training.accumulate * training.batch_tokens))
             training = training.model_copy(update={"updates": updates})
         changes = {"training": training, "control": "equal compute"}
-        return [self.variant(run, "equal-compute", **changes) for run in self.scratch]
+        runs = self.scratch[: setting.equal_compute_seeds]
+        return [self.variant(run, "equal-compute", **changes) for run in runs]
 
     def training_fields(self, recipe: str, seed: int) -> dict[str, Any]:
         return {
@@ -148,17 +150,18 @@ class TranslationGrid:
 
     def add_ablations(self, whole: list[steps.Evaluate]) -> None:
         ablations = self.setting.ablations
-        chosen = ablations.corpora or self.setting.corpora
-        self.ablated = [run for run in whole if run.trained.start.corpus_name in chosen]
+        self.ablated = of_corpora(whole, ablations.corpora)
+        seeds = ablations.seeds or self.setting.seeds
+        runs = [run for run in self.ablated if run.trained.seed <= seeds]
         self.partial = [
             self.variant(run, f"only-{parts}", transferred=tuple(parts.split("+")))
             for parts in ablations.transfer
-            for run in self.ablated
+            for run in runs
         ]
         self.frozen = [
             self.variant(run, f"frozen-{part}", frozen=(part,))
             for part in ablations.freeze
-            for run in self.ablated
+            for run in runs
         ]
 
     def variant(self, run: steps.Evaluate, suffix: str, **changes: Any) -> steps.Evaluate:
@@ -200,6 +203,11 @@ class TranslationGrid:
             trained=trained,
             decoding=self.setting.decoding,
         )
+
+
+def of_corpora(runs: list[steps.Evaluate], names: list[str]) -> list[steps.Evaluate]:
+    """Pick the runs that started on these corpora. No names mean all."""
+    return [run for run in runs if not names or run.trained.start.corpus_name in names]
 
 
 def comet_download(name: str) -> steps.DownloadComet:

@@ -86,8 +86,7 @@ def declare_for_setting(grid: TranslationGrid, add: Summaries) -> None:
     table("freeze", tables.ablation_table, grid.frozen and [*ablated, *grid.frozen])
     reseeded = grid.other_seeds and [*whole, *grid.other_seeds]
     table("pretraining_seeds", tables.pretraining_seeds_table, reseeded)
-    on_all_pairs = [run for run in of_kind(grid.main, Evaluate) if not run.trained.control]
-    by_pairs = grid.data_curve and [*grid.data_curve, *on_all_pairs]
+    by_pairs = grid.data_curve and [*grid.data_curve, *grid.on_curve]
     table("data_curve", tables.data_curve_table, by_pairs)
     add.figure(
         f"translation_data_curve_{grid.name}",
