@@ -158,7 +158,7 @@ def finetune(case: str, side: str, seed: int) -> dict[str, float]:
     from lorelab.encoder.checkpoints import describe_model
     from lorelab.encoder.finetune import TaskUpdates, train_used_rows_only
     from lorelab.encoder.task_inputs import encode_examples
-    from lorelab.encoder.task_model import TaskModel
+    from lorelab.encoder.task_model import with_new_head
 
     step, pretrained = first("encoder_finetune"), first("encoder_pretrain")
     settings, labels = step.finetuning, sorted(facts_of(step.data)["labels"]["train"])
@@ -166,7 +166,7 @@ def finetune(case: str, side: str, seed: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as name:
         fresh_bert(config, "random", seed).save_pretrained(name)
         describe_model(config, pretrained.vocabulary.folder, Path(name))
-        model = TaskModel(Path(name), labels, True, settings.dropout)
+        model = with_new_head(Path(name), labels, True, settings.dropout)
         examples = read_json_lines(step.data.examples("train"))
         inputs = encode_examples(examples, model.tokenizer, labels, settings.max_length, Counter())
         windows = [window for example in inputs for window in example]

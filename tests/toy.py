@@ -4,11 +4,12 @@ import json
 import random
 from pathlib import Path
 
-from lorelab.experiment.config import Config, merged
+from lorelab.experiment.config import Config
 from lorelab.experiment.plan import Plan
 from lorelab.pipeline.job import run_step
 from lorelab.pipeline.keeping import keep
 from lorelab.pipeline.pending import pending_steps
+from lorelab.pipeline.settings import merged
 
 ROOT = Path(__file__).parents[1]
 WORDS = ["ama", "kofi", "fie", "nsu", "edu", "kasa", "adwuma", "sika", "dua", "ne", "ba", "wo"]
@@ -115,9 +116,10 @@ def encoder_plan(**changes):
     return plan_of(ENCODER, {"encoder": {"xx": changes}})
 
 
-def run(plan, *stages):
-    """Carry out the steps that are due, or only those that these stages need."""
+def run(plan, *stages, only=None):
+    """Carry out the steps that are due, or just what these stages or the steps `only` need."""
     wanted = {step for step in plan.steps if not stages or step.stage in stages}
+    wanted = {step for step in wanted if not only or step.folder in [s.folder for s in only]}
     for step in reversed(plan.steps):
         if step in wanted:
             wanted.update(step.upstream)

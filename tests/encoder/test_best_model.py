@@ -3,6 +3,7 @@ from cards import follow_card
 from toy import encoder_plan, run, vouch_for
 
 from lorelab.encoder import best_model
+from lorelab.encoder.predictor import find_task_model
 from lorelab.experiment.closing import closing_words
 from lorelab.files import read_json, read_json_lines, write_csv
 from lorelab.stats.scores import best_of, main_score
@@ -16,7 +17,7 @@ def test_each_kind_of_model_gives_its_runs_predictions_through_its_card(project)
         script = follow_card(step.folder / "model")
         [chosen], model = step.runs, script["model"]
         assert not (chosen.folder / "model").exists()
-        assert str(step.folder / "model") in closing_words(plan)
+        assert str(step.folder) in closing_words(plan)
         for example in read_json_lines(chosen.folder / "test.predictions.jsonl"):
             if "tokens" in example:
                 assert script["tag"](example["tokens"]) == example["predicted"]
@@ -42,7 +43,7 @@ def test_the_best_is_chosen_on_validation_data_and_a_loser_costs_nothing(project
     first, second = plan.of_stage("encoder_finetune")
     set_scores(first, 50, 99)
     set_scores(second, 101, 10)
-    monkeypatch.setattr(best_model, "finetune", lambda _: pytest.fail("it trained again"))
+    monkeypatch.setattr(best_model, "train_again", lambda *_: pytest.fail("it trained again"))
     [best] = run(plan, "encoder_best").of_stage("encoder_best")
     assert best_of(best.runs) is second
     weights = (second.folder / "model/model.safetensors").read_bytes()
@@ -64,3 +65,16 @@ def test_a_fine_tuned_models_tokenizer_has_a_class_that_transformers_4_knows(pro
     assert (
         read_json(folder / "tokenizer_config.json")["tokenizer_class"] == "PreTrainedTokenizerFast"
     )
+
+
+def test_a_simple_model_can_win_and_the_best_network_stays_beside_it(project):
+    plan = run(encoder_plan(finetuning={"learning_rate": 1e-6}), "encoder_best")
+    [best] = plan.of_stage("encoder_best")
+    assert best.winner().model == "crf"
+    assert main_score(best, "test") == ("f1", 100)
+    assert find_task_model(best.folder) == best.folder / "simple"
+    assert find_task_model(best.folder / "model") == best.folder / "model"
+
+    [best] = run(encoder_plan(), "encoder_best").of_stage("encoder_best")
+    assert best.winner().model == "toy"
+    assert find_task_model(best.folder) == best.folder / "model"

@@ -18,7 +18,7 @@ from lorelab.encoder.bert import Pretraining, bert_config, fresh_bert
 from lorelab.encoder.config import BertShape
 from lorelab.encoder.instances import Sequences
 from lorelab.encoder.masking import draw_keys
-from lorelab.encoder.task_model import TaskModel
+from lorelab.encoder.task_model import with_new_head
 from lorelab.tokens.store import in_chunks, write_tokens
 from lorelab.tokens.subwords import PAD
 from lorelab.training import device, dropout, output_loss
@@ -67,7 +67,7 @@ def task(folder, tagging):
         for n in LENGTHS
         if (places := list(range(1, n, 2)) if tagging else [0])
     ]
-    return TaskModel(folder, ["a", "b"], tagging, dropout=0), task_inputs.as_batch(windows, 0)
+    return with_new_head(folder, ["a", "b"], tagging, dropout=0), task_inputs.as_batch(windows, 0)
 
 
 CASES = {

@@ -11,7 +11,7 @@ from lorelab.errors import LorelabError, cause_of
 from lorelab.experiment.closing import closing_words
 from lorelab.experiment.config import DEFAULT_CONFIG, load_config
 from lorelab.experiment.outlook import check_can_run, outlook
-from lorelab.experiment.plan import Plan
+from lorelab.experiment.plan import Plan, plan_for_a_run
 from lorelab.pipeline.controller import take_control, wait_for_jobs
 from lorelab.pipeline.dag import Dag, one_of, python_for_shell
 from lorelab.pipeline.home import python_note
@@ -21,7 +21,8 @@ from lorelab.pipeline.pending import is_finished
 try:
     # lorelab reads the files itself: Snakemake's reader turns the language `no` into False.
     config_files = list(workflow.overwrite_configfiles or [DEFAULT_CONFIG])
-    plan = Plan(load_config(config_files, workflow.config_settings.config))
+    experiment = load_config(config_files, workflow.config_settings.config)
+    plan = plan_for_a_run(experiment) if workflow.is_main_process else Plan(experiment)
 except (LorelabError, OSError) as error:
     sys.exit(f"lorelab: {cause_of(error)}")
 

@@ -93,10 +93,35 @@ use rule step as encoder_untrained with:
         folder=folders("encoder_untrained"),
 
 
+use rule step as encoder_trim with:
+    """Trim a pretrained encoder's vocabulary to the language, and write the text in its pieces."""
+    input:
+        records_of("original", "corpus", "shuffle"),
+    wildcard_constraints:
+        folder=folders("encoder_trim"),
+
+
+use rule step as encoder_adapt with:
+    """Train a trimmed encoder on the language's text, on any number of GPUs."""
+    input:
+        records_of("trimmed"),
+    wildcard_constraints:
+        folder=folders("encoder_adapt"),
+    threads: training_threads
+
+
+use rule step as encoder_vectors with:
+    """Learn word vectors and clusters from the largest corpus, for the simple models."""
+    input:
+        records_of("corpus"),
+    wildcard_constraints:
+        folder=folders("encoder_vectors"),
+
+
 use rule step as encoder_finetune with:
     """Fine-tune on a task, on one GPU, and score the best epoch."""
     input:
-        records_of("start", "data"),
+        records_of("start", "data", "trials", "trial_inputs"),
     output:
         record="{folder}/run.json",
         scores="{folder}/scores.csv",
@@ -118,10 +143,18 @@ use rule step as encoder_majority with:
         folder=folders("encoder_majority"),
 
 
-use rule encoder_checkpoint as encoder_best with:
-    """Write a task's best model to model/. Without kept weights it trains again, on one GPU."""
+use rule encoder_majority as encoder_simple with:
+    """Train a CRF or a linear model on a task, and score it."""
     input:
-        records_of("runs", "starts", "data"),
+        records_of("data", "vectors"),
+    wildcard_constraints:
+        folder=folders("encoder_simple"),
+
+
+use rule encoder_checkpoint as encoder_best with:
+    """Hand over a task's best model. A network without kept weights trains again, on one GPU."""
+    input:
+        records_of("runs", "simple", "starts", "data"),
     wildcard_constraints:
         folder=folders("encoder_best"),
 

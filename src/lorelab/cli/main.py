@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,22 +16,20 @@ from lorelab.cli.options import (
     SeveralValues,
     all_of,
     groups_of,
+    known_encoding,
     parse_numbers,
     parse_settings,
     with_one_configfile_option,
 )
 from lorelab.cli.speed import GPU_TFLOPS, chosen_speed
-from lorelab.cli.status import describe
 from lorelab.data.datasets import Kind
-from lorelab.data.sources import RESULTS
 from lorelab.errors import LorelabError, cause_of
-from lorelab.experiment.config import DEFAULT_CONFIG, load_config
-from lorelab.experiment.plan import Plan
 from lorelab.pipeline.home import workflow_home
-from lorelab.pipeline.pending import is_finished
 from lorelab.pipeline.settings import Size
 
-LINES_AT_ONCE = 5000
+if TYPE_CHECKING:
+    from lorelab.experiment.plan import Plan
+
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 ConfigFiles = Annotated[
     list[Path] | None,
@@ -40,6 +38,7 @@ ConfigFiles = Annotated[
 Values = list[str] | None
 AsJson = Annotated[bool, typer.Option("--json", help="Print the numbers as JSON.")]
 Measure = Annotated[bool, typer.Option("--measure", help="Time each model here.")]
+Encoding = Annotated[str | None, typer.Option(help="Of the input, if it is unusual.")]
 Tflops = Annotated[
     float | None, typer.Option(min=1e-6, help=f"The rate to assume; by default {GPU_TFLOPS}.")
 ]
@@ -73,6 +72,13 @@ def init(
         Values,
         typer.Option("--set", metavar="DATA.KEY=VALUE", help="How to read: text.column=body."),
     ] = None,
+    pretrained: Annotated[
+        Values,
+        typer.Option(
+            metavar="auto|none|NAME",
+            help="Whether models from outside take part. By default auto, and none at demo size.",
+        ),
+    ] = None,
 ) -> None:
     """Start a project from your own files. Pairs or a task may be a folder of train, dev, test."""
     from lorelab.starter.inputs import Inputs
@@ -87,7 +93,7 @@ def init(
         valid=groups_of(valid),
         test=groups_of(test),
     )
-    written = create_project(folder, inputs, size)
+    written = create_project(folder, inputs, size, pretrained or ())
     command = "lorelab run --profile slurm" if size == "cluster" else "lorelab run"
     typer.echo(f"Wrote {', '.join(map(str, written))}.")
     typer.echo(f"Next: cd {shlex.quote(str(folder))} && {command}")
@@ -124,7 +130,10 @@ def inspect(
         print(json.dumps(summary, ensure_ascii=False) if as_json else in_words(summary))
 
 
-def plan_of(configfiles: list[Path] | None) -> Plan:
+def plan_of(configfiles: list[Path] | None) -> "Plan":
+    from lorelab.experiment.config import DEFAULT_CONFIG, load_config
+    from lorelab.experiment.plan import Plan
+
     return Plan(load_config(configfiles or [DEFAULT_CONFIG]))
 
 
@@ -160,6 +169,7 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check that training works here or on the cluster, before you spend a week on it."""
+    from lorelab.data.sources import RESULTS
     from lorelab.doctor.checks import machine_checks
     from lorelab.doctor.in_job import job_checks
 
@@ -173,6 +183,8 @@ def doctor(
 @app.command()
 def status(configfile: ConfigFiles = None) -> None:
     """Show what has finished, what runs and how far it is, what failed and why, and what waits."""
+    from lorelab.cli.status import describe
+
     typer.echo(describe(plan_of(configfile)))
 
 
@@ -180,6 +192,7 @@ def status(configfile: ConfigFiles = None) -> None:
 def report(configfile: ConfigFiles = None) -> None:
     """Print the tables of whatever has finished, the best models, and the path of the report."""
     from lorelab.experiment.closing import closing_words
+    from lorelab.pipeline.pending import is_finished
     from lorelab.reporting.page import write_page
     from lorelab.reporting.plain_forms import as_markdown
 
@@ -249,21 +262,52 @@ def advise(
 
 
 @app.command()
+def predict(
+    model: Annotated[Path, typer.Argument(help="A task's best/<task>, or another of its models.")],
+    file: Annotated[str | None, typer.Argument(help="By default standard input.")] = None,
+    tokenized: Annotated[
+        bool, typer.Option("--tokenized", help="Spaces alone part the words.")
+    ] = False,
+    encoding: Encoding = None,
+) -> None:
+    """Label raw text, with a line of JSON for each line. A tab divides a pair of texts."""
+    from lorelab.cli.streaming import line_groups
+    from lorelab.encoder.predictor import Predictor
+
+    predictor = Predictor(model)
+    for lines in line_groups(file, known_encoding(encoding)):
+        results = predictor.predict(lines, tokenized)
+        print(*(json.dumps(each, ensure_ascii=False) for each in results), sep="\n", flush=True)
+
+
+@app.command()
+def evaluate(
+    model: Annotated[Path, typer.Argument(help="A translator, or a task's model.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE [FILE]", help="The test set.")],
+    settings: Annotated[
+        Values, typer.Option("--set", metavar="KEY=VALUE", help="How to read: label_column=topic.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a model on another test set. Nothing is trained."""
+    from lorelab.cli.evaluate import evaluate_model, in_words
+
+    found = evaluate_model(model, files, parse_settings(settings or ()))
+    print(json.dumps(found, ensure_ascii=False) if as_json else in_words(found))
+
+
+@app.command()
 def translate(
     model: Annotated[Path, typer.Argument(help="A run's folder, or an exported model.")],
-    encoding: Annotated[str | None, typer.Option(help="Of the input, if it is unusual.")] = None,
+    encoding: Encoding = None,
     int8: Annotated[bool, typer.Option("--int8", help="Faster, and slightly different.")] = False,
 ) -> None:
     """Translate standard input, line for line."""
-    from lorelab.data.inspection.describing import reading_of
-    from lorelab.data.readers.lines import read_lines
-    from lorelab.data.readers.opening import Source
-    from lorelab.tokens.store import grouped
+    from lorelab.cli.streaming import line_groups
     from lorelab.translation.translator import Translator
 
-    translator, encoding = Translator(model, int8), reading_of({"encoding": encoding}).encoding
-    source = Source(Path("standard input"), content=sys.stdin.buffer.read())
-    for lines in grouped(list(read_lines(source, encoding, Counter())), LINES_AT_ONCE):
+    translator = Translator(model, int8)
+    for lines in line_groups(None, known_encoding(encoding)):
         print(*translator.translate(lines), sep="\n", flush=True)
 
 

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import yaml
+from pydantic import ValidationError
 from typer.core import TyperCommand
 
+from lorelab.data.datasets import Data
 from lorelab.errors import LorelabError
-from lorelab.experiment.config import merged
 from lorelab.experiment.text_yaml import TextLoader
+from lorelab.pipeline.settings import explain, merged
 
 MOST_VALUES = {"--languages": 2, "--parallel": 2, "--valid": 2, "--test": 2}
 MOST_VALUES |= {"--text": 10_000, "--task": 10_000}
@@ -84,3 +86,10 @@ def with_one_configfile_option(arguments: Sequence[str]) -> list[str]:
             in_files = False
     end = others.index("--") if "--" in others else len(others)
     return others[:end] + (["--configfile", *files] if files else []) + others[end:]
+
+
+def known_encoding(name: str | None) -> str | None:
+    try:
+        return name and Data(encoding=name).encoding
+    except ValidationError as error:
+        raise LorelabError(explain(error, {"encoding": name})) from None

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from lorelab.data.contents import Contents
 from lorelab.data.datasets import DataSet
+from lorelab.data.hub import HubModel
 from lorelab.pipeline.checksums import checksum
 from lorelab.pipeline.step import Source, Step
 
@@ -49,12 +50,15 @@ class Sources:
         """Return the one step that fills this download's folder, however often it is asked for."""
         return self.models.setdefault(download.folder, download)
 
+    def hub_models(self) -> list[HubModel]:
+        return [model for model in self.models.values() if isinstance(model, HubModel)]
+
     def downloads(self) -> list[Step]:
         data = [source.download for source in self.used.values() if source.download]
         return [*data, *self.models.values()]
 
     def absent_notices(self) -> list[str]:
-        return [
+        return [model.absent_notice() for model in self.hub_models() if model.missing_data] + [
             f"The data set {name} is absent, so the runs that need it are left out. "
             f"{source.dataset.access} It is read from: "
             f"{', '.join(str(path) for _, path in source.dataset.paths())}"

@@ -37,8 +37,9 @@ class BertUpdates:
             return list(self.short(update, phase.length))
         spans, keys = self.instances(position)
         ids, training = self.documents.tokens.ids, self.training
+        rate = training.mask_rate_at(update)
         return [
-            span_batch(ids, spans[rows], keys[rows], training.mask_rate, self.starts_word)
+            span_batch(ids, spans[rows], keys[rows], rate, self.starts_word)
             for rows in parts(len(spans), training.length, self.at_once)
         ]
 

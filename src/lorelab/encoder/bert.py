@@ -5,19 +5,22 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
-from transformers import BertConfig, BertForPreTraining
+from transformers import BertConfig, BertForPreTraining, ModernBertConfig, ModernBertForMaskedLM
 
 from lorelab.encoder.config import BertShape
+from lorelab.encoder.masked_model import MaskedModel
 from lorelab.encoder.speed import set_dropout, states_at
-from lorelab.tokens.subwords import PAD
+from lorelab.tokens.subwords import END, PAD, START
 from lorelab.training.attention import sinusoids
 from lorelab.training.batches import Batch, in_fitting_parts
 from lorelab.training.output_loss import output_loss
 
-DEVIATION = 0.02
+DEVIATION, MODERN_POSITIONS = 0.02, 512
 
 
-def bert_config(shape: BertShape, vocabulary_size: int, length: int) -> BertConfig:
+def bert_config(shape: BertShape, vocabulary_size: int, length: int) -> Any:
+    if shape.architecture == "modern":
+        return modern_config(shape, vocabulary_size, length)
     config = BertConfig(
         vocab_size=vocabulary_size,
         hidden_size=shape.width,
@@ -31,7 +34,31 @@ def bert_config(shape: BertShape, vocabulary_size: int, length: int) -> BertConf
     return config
 
 
-def fresh_bert(config: BertConfig, positions: str, seed: int) -> BertForPreTraining:
+def modern_config(shape: BertShape, vocabulary_size: int, length: int) -> ModernBertConfig:
+    """All attention is local, so a long text shows it no distance that training did not."""
+    return ModernBertConfig(
+        vocab_size=vocabulary_size,
+        hidden_size=shape.width,
+        num_hidden_layers=shape.layers,
+        num_attention_heads=shape.heads,
+        intermediate_size=shape.feed_forward,
+        max_position_embeddings=max(length, MODERN_POSITIONS),
+        layer_types=["sliding_attention"] * shape.layers,
+        local_attention=length,
+        classifier_pooling="mean",
+        pad_token_id=PAD,
+        bos_token_id=START,
+        cls_token_id=START,
+        eos_token_id=END,
+        sep_token_id=END,
+        architectures=["ModernBertForMaskedLM"],
+    )
+
+
+def fresh_bert(config: Any, positions: str, seed: int) -> Any:
+    if isinstance(config, ModernBertConfig):
+        torch.manual_seed(seed)
+        return ModernBertForMaskedLM(config)
     model = BertForPreTraining(config)
     generator = torch.Generator().manual_seed(seed)
     # The original code truncates at two deviations; `transformers` does not.
@@ -43,9 +70,15 @@ def fresh_bert(config: BertConfig, positions: str, seed: int) -> BertForPreTrain
     return model
 
 
-def stored_weights(model: BertForPreTraining) -> dict[str, Tensor]:
+def stored_weights(model: nn.Module) -> dict[str, Tensor]:
     """Return the weights to save, without the output layer, which is tied to the embeddings."""
-    return {name: w for name, w in model.state_dict().items() if ".decoder." not in name}
+    weights = model.state_dict().items()
+    return {k: w for k, w in weights if ".decoder." not in k and k != "decoder.weight"}
+
+
+def with_loss(model: Any, dropout: float) -> "Pretraining | MaskedModel":
+    plain = isinstance(model, BertForPreTraining)
+    return Pretraining(model, dropout) if plain else MaskedModel(model, dropout)
 
 
 class Pretraining(nn.Module):

@@ -1,50 +1,72 @@
 """The model to hand over for a task: that of the run which is best on validation data."""
 
-import json
 import logging
 import shutil
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from lorelab.encoder.finetune import finetune
-from lorelab.encoder.steps import BestModel, Finetune
+from lorelab.encoder.breakdown import breakdown_of_run
+from lorelab.encoder.scores import write_model_settings
+from lorelab.encoder.steps import BestModel, Finetune, TaskRun
 from lorelab.files import link_or_copy, write_text
-from lorelab.pipeline.pending import lost_model_files
-from lorelab.pipeline.records import Facts, required_record
+from lorelab.pipeline.records import Facts
 from lorelab.stats.scores import best_of, main_score
 
+# What a network that was trained again scored. On a GPU that may differ from its first run.
+RETRAINED = "retrained"
 log = logging.getLogger(__name__)
 
 
 def keep_best(step: BestModel) -> Facts:
-    run = best_of(step.runs)
-    assert run
-    # A further seed that does not win must not cost another training.
-    origin = json.dumps([run.fingerprint, required_record(run)["finished"]], indent=2) + "\n"
-    note = step.folder / "origin.json"
-    whole = all(path.exists() for path in (note, *step.results(), *step.products()))
-    if not whole or lost_model_files(step) or note.read_text() != origin:
-        note.unlink(missing_ok=True)
-        if not step.trains:
-            take_over(run, step.folder)
-        else:
-            train_again(run, step)
-        write_text(note, origin)
-    return {"run": str(run.folder), "among": len(step.runs)}
+    network, winner = best_of(step.runs), step.winner()
+    assert winner
+    if network:
+        if not step.has_best_network():
+            keep_network(network, step)
+        write_model_settings(network, step.folder / "model", network.finetuning.precision)
+    shutil.rmtree(step.folder / "simple", ignore_errors=True)
+    scored = winner.folder
+    if winner is not network:
+        link_all(winner.folder.glob("model/*"), step.folder / "simple")
+    elif (step.folder / RETRAINED / "scores.csv").exists():
+        scored = step.folder / RETRAINED
+    link_all(score_files(winner, scored), step.folder)
+    among = len(step.runs) + len(step.simple)
+    return {"run": str(winner.folder), "among": among} | breakdown_of_run(step.data, step.folder)
 
 
-def take_over(run: Finetune, folder: Path) -> None:
-    shutil.rmtree(folder / "model", ignore_errors=True)
-    files = [*run.folder.glob("model/*"), *run.folder.glob("*.predictions.jsonl"), *run.results()]
+def keep_network(run: Finetune, step: BestModel) -> None:
+    trains, origin = step.trains, run.folder
+    step.origin.unlink(missing_ok=True)
+    (step.folder / RETRAINED / "scores.csv").unlink(missing_ok=True)
+    if trains:
+        origin = train_again(run, step.folder / RETRAINED)
+    shutil.rmtree(step.folder / "model", ignore_errors=True)
+    link_all(origin.glob("model/*"), step.folder / "model")
+    write_text(step.origin, step.origin_text(run))
+    for leftover in ("model", "resume"):
+        shutil.rmtree(step.folder / RETRAINED / leftover, ignore_errors=True)
+
+
+def score_files(run: TaskRun, folder: Path) -> list[Path]:
+    return [*folder.glob("*.predictions.jsonl"), *(folder / name for name in run.result_files)]
+
+
+def link_all(files: Iterable[Path], folder: Path) -> None:
     for file in files:
-        link_or_copy(file, folder / file.relative_to(run.folder))
+        link_or_copy(file, folder / file.name)
 
 
-def train_again(run: Finetune, step: BestModel) -> None:
+def train_again(run: Finetune, folder: Path) -> Path:
+    # Imported here, so that choosing alone need not wait for torch.
+    from lorelab.encoder.finetune import finetune
+
     log.info("%s is best, and did not keep its weights. It is trained again.", run.folder)
-    settings = run.finetuning.model_copy(update={"keep_weights": True})
-    finetune(replace(run, folder=step.folder, finetuning=settings))
-    (_, before), (_, now) = main_score(run, "valid"), main_score(step, "valid")
+    settled = run.settled()
+    settings = settled.finetuning.model_copy(update={"keep_weights": True})
+    finetune(again := replace(settled, folder=folder, finetuning=settings))
+    (_, before), (_, now) = main_score(run, "valid"), main_score(again, "valid")
     if now != before:
         log.warning(
             "Trained again, the best run scores %.1f on validation data, and not %.1f. Its card "
@@ -52,3 +74,4 @@ def train_again(run: Finetune, step: BestModel) -> None:
             now,
             before,
         )
+    return folder

@@ -1,6 +1,6 @@
 """What the model cards of the encoder study say."""
 
-from lorelab.encoder.steps import Checkpoint, Finetune
+from lorelab.encoder.steps import Checkpoint, Finetune, Simple, TaskRun
 from lorelab.pipeline.records import facts_of
 from lorelab.reporting.model_card import hub_header, write_card
 
@@ -30,15 +30,32 @@ print(model("Your words , here ."))
 
 
 def tag(words):
-    inputs = model.tokenizer(words, is_split_into_words=True, return_tensors="pt")
+    inputs = model.tokenizer(words, is_split_into_words=True, truncation=True, return_tensors="pt")
     best = model.model(**inputs.to(model.device)).logits[0].argmax(-1).tolist()
-    firsts = (inputs.word_to_tokens(i).start for i in range(len(words)))
-    return [model.model.config.id2label[best[first]] for first in firsts]
+    firsts = {word: place for place, word in reversed(list(enumerate(inputs.word_ids())))}
+    if len(words) > 1 and len(best) == model.tokenizer.model_max_length:
+        return tag(words[: len(words) // 2]) + tag(words[len(words) // 2 :])
+    return [model.model.config.id2label[best[firsts.get(i, 0)]] for i in range(len(words))]
 ```
 
-Put spaces between words and punctuation as the training data has them. The pipeline guesses where
-words begin, and errs at rare initials and unknown characters. `tag` gives a tag for each word
-exactly as it was scored, for sentences within the tokenizer's `model_max_length`.
+Here you must put spaces between words and punctuation yourself, as the training data has them. The
+pipeline guesses where words begin, and errs at rare initials and unknown characters. `tag` gives
+a tag for each word, and reads a sentence that is too long for the model in halves.
+"""
+PREDICT = """
+```sh
+lorelab predict THIS_FOLDER in.txt > out.jsonl
+```
+
+It takes raw text of any length{pairs}, and writes a line of JSON for each line.
+"""
+IN_PYTHON = """
+```python
+from lorelab.encoder.predictor import Predictor
+
+model = Predictor(".")  # in this folder
+print(model.predict([{line}]))
+```
 """
 USAGE = {
     "tagging": TAGGING,
@@ -56,7 +73,8 @@ USAGE = {
 def write_checkpoint_card(step: Checkpoint) -> None:
     run = step.pretrained
     about = (
-        f"A BERT of {run.shape.layers} layers and width {run.shape.width}, pre-trained for "
+        f"A {'ModernBERT' if run.shape.architecture == 'modern' else 'BERT'} of "
+        f" {run.shape.layers} layers and width {run.shape.width}, pre-trained for "
         f"{step.update:,} updates on {run.words:,} words. Losses are in nats, accuracy in percent."
     )
     header = hub_header("transformers", "fill-mask", [run.language])
@@ -71,7 +89,25 @@ def write_task_card(step: Finetune) -> None:
         f"{start}, fine-tuned with seed {step.seed} on {data['examples']['train']:,} examples. "
         f"Its labels are {', '.join(sorted(data['labels']['train']))}. Scores are in percent."
     )
+    usage = f"\nOr without lorelab:\n{USAGE[step.data.source.dataset.kind]}"
+    write_run_card(step, "transformers", about, usage)
+
+
+def write_simple_card(step: Simple) -> None:
+    data, kind = facts_of(step.data), step.data.source.dataset.kind
+    model = "A CRF" if kind == "tagging" else "A linear model over words and letter n-grams"
+    vectors = f", with word vectors from {step.words:,} words of text" if step.vectors else ""
+    about = (
+        f"{model}{vectors}, trained on {data['examples']['train']:,} examples. Its labels are "
+        f"{', '.join(sorted(data['labels']['train']))}. Scores are in percent."
+    )
+    line = '"One text.\\tAnother."' if kind == "pairs" else '"Your text."'
+    write_run_card(step, "lorelab", about, IN_PYTHON.format(line=line))
+
+
+def write_run_card(step: TaskRun, library: str, about: str, usage: str) -> None:
     kind, title = step.data.source.dataset.kind, f"{step.task} for {step.language}"
     task = "token-classification" if kind == "tagging" else "text-classification"
-    header = hub_header("transformers", task, [step.language])
-    write_card(step.folder / "model", title, about, step, USAGE[kind], header)
+    command = PREDICT.format(pairs=", with a tab between the two texts" * (kind == "pairs"))
+    header = hub_header(library, task, [step.language])
+    write_card(step.folder / "model", title, about, step, command + usage, header)

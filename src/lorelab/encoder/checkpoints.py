@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from transformers import BertConfig, BertForPreTraining, logging
+import transformers
+from transformers import PreTrainedConfig, logging
 
-from lorelab.encoder.bert import Pretraining, bert_config, fresh_bert, stored_weights
+from lorelab.encoder.bert import bert_config, fresh_bert, stored_weights, with_loss
 from lorelab.encoder.cards import write_checkpoint_card
 from lorelab.encoder.held_out import HeldOut
 from lorelab.encoder.instances import Documents
@@ -26,8 +27,9 @@ def publish_checkpoint(step: Checkpoint) -> Facts:
     describe_model(config, vocabulary, step.folder)
 
     logging.disable_progress_bar()
-    bert = BertForPreTraining.from_pretrained(None, config=config, state_dict=weights)
-    model = Pretraining(bert, dropout=0).to(device).eval()
+    kind = getattr(transformers, config.architectures[0])
+    bert = kind.from_pretrained(None, config=config, state_dict=weights)
+    model = with_loss(bert, dropout=0).to(device).eval()
     documents = Documents.open(vocabulary / "held_out")
     held_out = HeldOut(documents, names, run.training, micro_batch_tokens(device))
     scores = held_out.scores(model, whole_words=True)
@@ -47,9 +49,11 @@ def publish_untrained(step: Untrained) -> Facts:
     return {}
 
 
-def describe_model(config: BertConfig, vocabulary: Path, folder: Path) -> None:
+def describe_model(config: PreTrainedConfig, vocabulary: Path, folder: Path) -> None:
     write_text(folder / "config.json", config.to_json_string())
     link_or_copy(vocabulary / "tokenizer.json", folder / "tokenizer.json")
     settings = read_json(vocabulary / "tokenizer_config.json")
     settings["model_max_length"] = config.max_position_embeddings
+    if config.model_type == "modernbert":
+        settings["model_input_names"].remove("token_type_ids")
     write_json(folder / "tokenizer_config.json", settings)

@@ -15,7 +15,7 @@ LIKE_BERT = OUTSIDE_SIZE[0], SAMPLE_UPDATE
 
 
 class Parameters(NamedTuple):
-    """The paper uses each of these as N. Both have the pooler, and neither has a head."""
+    """The paper uses each of these as N. A BERT's have the pooler, and neither has a head."""
 
     total: int
     non_embedding: int
@@ -23,6 +23,9 @@ class Parameters(NamedTuple):
 
 def count_parameters(shape: BertShape, vocabulary_size: int, positions: int) -> Parameters:
     width, inner = shape.width, shape.feed_forward
+    if shape.architecture == "modern":
+        non_embedding = shape.layers * (4 * width + 3 * inner + 2) * width
+        return Parameters(non_embedding + (vocabulary_size + 1) * width, non_embedding)
     dense, norm = width * width + width, 2 * width
     layer = 4 * dense + 2 * width * inner + inner + width + 2 * norm
     non_embedding = shape.layers * layer + dense
@@ -56,5 +59,7 @@ def bert_flops(shape: BertShape, length: int, predicted: float, outputs: int) ->
     """Count the FLOPs for each piece. The output layer, and all of the last layer but its keys
     and values, see only the share `predicted` of the pieces."""
     layer = 4 * shape.width + 2 * shape.feed_forward + 2 * length
+    if shape.architecture == "modern":
+        return 6 * shape.width * (shape.layers * (layer + shape.feed_forward) + predicted * outputs)
     last = 2 * shape.width + predicted * (layer - 2 * shape.width + outputs)
     return 6 * shape.width * ((shape.layers - 1) * layer + last)

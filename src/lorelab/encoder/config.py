@@ -20,8 +20,17 @@ from lorelab.pipeline.settings import (
     suggest,
 )
 from lorelab.training.settings import Optimisation, Schedule, ShortPhase, check_short_first
+from lorelab.tuning.variants import TrialValues, check_trials
 
 MBERT = "google-bert/bert-base-multilingual-cased"
+TUNABLE = (
+    "finetuning.*",
+    "tasks.*.finetuning.*",
+    "baselines.*.finetuning.*",
+    "baselines.*.adaptation.*",
+    "pretraining.*",
+    "vocabulary.size",
+)
 
 
 class Sampling(Settings):
@@ -52,11 +61,16 @@ class BertShape(Settings):
     """The inner size of the feed-forward blocks."""
     heads: Count
     """Attention heads."""
+    architecture: Literal["bert", "modern"] = "bert"
+    """`modern` is the stock `ModernBert`: pre-norm, gated feed-forward blocks, rotary positions
+    and local attention. It reads texts of up to 512 pieces, whatever length it was trained at."""
 
     @model_validator(mode="after")
     def divisible(self) -> Self:
         if self.width % self.heads or self.width % 2:
             raise KeyProblem("width", f"make it even and a multiple of heads ({self.heads})")
+        if self.architecture == "modern" and self.width % (2 * self.heads):
+            raise KeyProblem("width", f"rotary positions need a multiple of {2 * self.heads}")
         return self
 
 
@@ -70,7 +84,8 @@ PRESETS = {
 def is_preset(name: str, shape: Any) -> bool:
     """Whether a preset's shape is spelled out, as in the config that the report prints."""
     own = {key: str(value) for key, value in PRESETS[name]}
-    return isinstance(shape, dict) and {key: str(value) for key, value in shape.items()} == own
+    given = {"architecture": "bert"} | shape if isinstance(shape, dict) else {}
+    return {key: str(value) for key, value in given.items()} == own
 
 
 class BertTraining(Optimisation):
@@ -98,6 +113,8 @@ class BertTraining(Optimisation):
     """Dropout on hidden states and attention weights."""
     mask_rate: float = Field(default=0.15, gt=0, lt=1)
     """The share of pieces to predict. Held-out scores always use 0.15."""
+    last_mask_rate: float | None = Field(default=None, gt=0, lt=1)
+    """Let the share move in a line from `mask_rate` to this, at the last update."""
     whole_words: bool = True
     """Mask all pieces of a word together. Held-out scores are given both ways."""
     maskings: Count | None = 10
@@ -127,6 +144,10 @@ class BertTraining(Optimisation):
     def kept_updates(self) -> list[int]:
         return sorted({*self.checkpoints, self.updates})
 
+    def mask_rate_at(self, update: int) -> float:
+        change = (self.last_mask_rate or self.mask_rate) - self.mask_rate
+        return self.mask_rate + change * update / self.updates
+
 
 class ArtificialStart(Settings):
     language: str
@@ -154,6 +175,8 @@ class Finetuning(Optimisation):
     """The largest gradient norm; 0 means no clipping."""
     epochs: Count = 10
     """Passes over the training set. The one with the best validation score is tested."""
+    most_pieces: Count | None = None
+    """End sooner if `epochs` would read more pieces than this. It bounds a run's time."""
     batch_size: Count = 32
     """Examples in an update."""
     max_length: Count = Field(default=512, ge=8)
@@ -163,6 +186,51 @@ class Finetuning(Optimisation):
     """Dropout throughout the model."""
     keep_weights: bool = False
     """Keep each run's fine-tuned model. Otherwise a task's best run is trained once more."""
+
+
+class Adaptation(Settings):
+    """Masked-language training of a pretrained encoder on the largest corpus. Its vocabulary is
+    first trimmed to the language, and given the letters that it lacks."""
+
+    updates: Count = 10_000
+    """Updates in all. The first tenth are warm-up, and the rate then falls to zero."""
+    batch_size: Count = 64
+    """Sequences in an update."""
+    length: Extent = Field(default=128, ge=8)
+    """The most pieces in a sequence."""
+    learning_rate: float = Field(default=1e-4, gt=0)
+    """The peak rate."""
+    mask_rate: float = Field(default=0.2, gt=0, lt=1)
+    """The share of pieces to predict."""
+    dropout: Share = 0.1
+    """Dropout throughout the model."""
+    spare_pieces: CountOrZero = 20_000
+    """Keep this many of the model's commonest pieces in the text's letters, even if the text lacks
+    them. Foreign names need them."""
+
+    def as_pretraining(self) -> BertTraining:
+        return BertTraining(
+            **self.model_dump(exclude={"spare_pieces"}),
+            warmup=self.updates // 10,
+            validate_every=max(100, self.updates // 10),
+            bias_correction=True,
+            maskings=None,
+            next_sentence=False,
+            whole_words=False,
+        )
+
+
+class PretrainedEncoder(Settings):
+    """The name of a model alone stands for `{model: name}`."""
+
+    model: str
+    """Its Hugging Face name or folder."""
+    adaptation: Adaptation | None = None
+    """Adapt it to the language's text before fine-tuning. Give `{}`, or keys that differ."""
+    finetuning: Finetuning = Finetuning()
+    """Keys that differ from the language's and the task's `finetuning` for this model."""
+    optional: bool = False
+    """If the hub cannot be reached, say so and run all else."""
 
 
 class TaskSelection(Settings):
@@ -265,9 +333,13 @@ class EncoderSetting(Settings):
     """The tasks, by name. The paper's are `nerc`, `topic`, `sa` and `qnli`."""
     finetuning: Finetuning = Finetuning()
     """Fine-tuning of BERTs and Hugging Face baselines."""
-    baselines: Annotated[dict[Name, str | None], BeforeValidator(as_mapping)] = {}
+    baselines: Annotated[
+        dict[Name, PretrainedEncoder | str | None], BeforeValidator(as_mapping)
+    ] = {}
     """A list of `untrained` (each model without pre-training), `flair`, `mbert`, and of
-    `{name: Hugging Face name or folder}`. The majority class is always scored."""
+    `{name: pretrained encoder}`. The majority class and a simple model are always scored."""
+    word_vectors: bool = False
+    """Also give each task's simple model word vectors, learned from the largest corpus."""
     comparisons: dict[Name, list[Compared]] = {}
     """Lists of checkpoints to set side by side, each list in a table of its name. They are
     fine-tuned on every task, as the last checkpoints are."""
@@ -275,6 +347,16 @@ class EncoderSetting(Settings):
     """The `flair` baseline."""
     seeds: Few = 5
     """Runs of each model on each task."""
+    trials: TrialValues = {}
+    """Values to [try](workflow.md#trying-several-values), by key:
+    `{finetuning.learning_rate: [3e-5, 1e-4]}`. Each model goes on with its best for each task."""
+
+    @model_validator(mode="after")
+    def tunable(self) -> Self:
+        for key in {"pretraining.updates", "pretraining.checkpoints"} & set(self.trials):
+            raise KeyProblem("trials", f"{key} names folders; list `pretraining.checkpoints`")
+        check_trials(self, self.trials, TUNABLE)
+        return self
 
     @field_validator("models", mode="before")
     @classmethod
@@ -304,8 +386,11 @@ class EncoderSetting(Settings):
             if model is not None and name in ("untrained", "flair", "majority", *self.models):
                 raise KeyProblem(f"baselines.{name}", "this name is taken; choose another")
         for key in ("text", "words"):
-            if (self.models or "flair" in self.baselines) and not getattr(self, key):
+            if self.needs_corpora() and not getattr(self, key):
                 raise KeyProblem(key, "pre-training needs this key; add it")
+        modern = any(shape.architecture == "modern" for shape in self.models.values())
+        if modern and self.pretraining.next_sentence:
+            raise KeyProblem("pretraining.next_sentence", "a modern model has none; set it false")
         if not self.models and ("untrained" in self.baselines or not self.tasks):
             raise KeyProblem("models", "there is no model to train; add one, such as bert_16m")
         if self.baselines and not self.tasks:
@@ -351,12 +436,19 @@ class EncoderSetting(Settings):
     def update_of(self, entry: Compared) -> int:
         return entry.update or self.pretraining.updates
 
-    def pretrained_baselines(self) -> dict[str, str]:
-        """Return the Hugging Face name or folder of each baseline that has one."""
+    def needs_corpora(self) -> bool:
+        adapts = any(each.adaptation for each in self.pretrained_baselines().values())
+        return bool(self.models or "flair" in self.baselines or self.word_vectors or adapts)
+
+    def pretrained_baselines(self) -> dict[str, PretrainedEncoder]:
         models = {
             name: model or (name == "mbert" and MBERT) for name, model in self.baselines.items()
         }
-        return {name: model for name, model in models.items() if model}
+        return {
+            name: model if isinstance(model, PretrainedEncoder) else PretrainedEncoder(model=model)
+            for name, model in models.items()
+            if isinstance(model, PretrainedEncoder | str) and model
+        }
 
     def task_finetuning(self, task: str) -> Finetuning:
         return self.finetuning.overridden_by(self.tasks[task].finetuning)
@@ -371,5 +463,5 @@ class EncoderSetting(Settings):
 
     def models_used(self) -> Iterator[tuple[str, str, str]]:
         """Yield each key that names an outside model, that name, and a file that it must have."""
-        for name, model in self.pretrained_baselines().items():
-            yield f"baselines.{name}", model, "config.json"
+        for name, entry in self.pretrained_baselines().items():
+            yield f"baselines.{name}", entry.model, "config.json"

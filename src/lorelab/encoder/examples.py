@@ -9,7 +9,9 @@ from lorelab.data.readers import read_examples
 from lorelab.data.readers.labels import Labels
 from lorelab.data.sampling import hold_out, sample
 from lorelab.data.tally import log_tally
-from lorelab.encoder.metrics import Example, choose_metric, gold_labels
+from lorelab.data.words import count_words
+from lorelab.encoder.labelled import Example
+from lorelab.encoder.metrics import choose_metric, gold_labels
 from lorelab.encoder.steps import SelectExamples
 from lorelab.errors import LorelabError
 from lorelab.files import write_json_lines
@@ -45,6 +47,7 @@ def select_examples(step: SelectExamples) -> Facts:
     check_labels(step, labels)
     return {
         "examples": {split: len(examples) for split, examples in splits.items()},
+        "training_words": sum(count_words(text) for e in splits["train"] for text in texts(e)),
         "labels": labels,
         "metric": choose_metric(dataset.kind, set().union(*labels.values())),
         "training_examples_also_in": overlap,

@@ -1,5 +1,7 @@
 """Fine-tuning an encoder on a task. The epoch that is best on validation data is tested."""
 
+import logging
+import math
 import shutil
 from collections import Counter
 from collections.abc import Iterable
@@ -12,11 +14,11 @@ from lorelab.data.datasets import SPLITS
 from lorelab.data.tally import log_tally
 from lorelab.encoder.cards import write_task_card
 from lorelab.encoder.metrics import score
-from lorelab.encoder.scores import score_predictions
+from lorelab.encoder.scores import score_predictions, write_model_settings
 from lorelab.encoder.speed import UsedRows
-from lorelab.encoder.steps import Finetune
+from lorelab.encoder.steps import Finetune, folder_of
 from lorelab.encoder.task_inputs import Window, as_batch, encode_examples
-from lorelab.encoder.task_model import TaskModel
+from lorelab.encoder.task_model import TaskModel, with_new_head
 from lorelab.encoder.tokenizer import TOKENIZER_CLASS
 from lorelab.files import read_json, read_json_lines, write_json
 from lorelab.pipeline.records import Facts, facts_of
@@ -25,28 +27,38 @@ from lorelab.training.batches import Batch, by_length
 from lorelab.training.device import autocast, choose_device, fast_paths_off, micro_batch_tokens
 from lorelab.training.loop import TrainingPlan, train
 from lorelab.training.resume import identity_of
+from lorelab.tuning.running import run_tuned
+
+log = logging.getLogger(__name__)
 
 
 def finetune(step: Finetune) -> Facts:
+    if step.trials:
+        return run_tuned(step, finetune)
     settings, data, seed = step.finetuning, facts_of(step.data), step.seed or 1
-    start, labels = step.start_folder, sorted(data["labels"]["train"])
+    start, labels = folder_of(step.start), sorted(data["labels"]["train"])
     torch.manual_seed(seed)
-    model = TaskModel(start, labels, step.data.source.dataset.kind == "tagging", settings.dropout)
+    tagging = step.data.source.dataset.kind == "tagging"
+    model = with_new_head(start, labels, tagging, settings.dropout)
 
     examples = {split: read_json_lines(step.data.examples(split)) for split in SPLITS}
     limit, tally = min(settings.max_length, model.max_length()), Counter[str]()
+    step.folder.mkdir(parents=True, exist_ok=True)
     inputs = {
         split: encode_examples(examples[split], model.tokenizer, labels, limit, tally)
         for split in SPLITS
     }
     log_tally("the examples", tally)
+    warn_if_cut(inputs["train"], limit, tagging)
     if not settings.weight_decay and not fast_paths_off():
         train_used_rows_only(model, (w for each in inputs.values() for e in each for w in e))
 
     updates = TaskUpdates(inputs["train"], settings.batch_size, model, seed)
+    pieces = sum(len(window.ids) for example in inputs["train"] for window in example)
+    epochs = min(settings.epochs, (settings.most_pieces or math.inf) / pieces)
     plan = TrainingPlan(
         updates,
-        settings.epochs * updates.per_epoch,
+        math.ceil(epochs * updates.per_epoch),
         settings,
         seed,
         validate=lambda: {
@@ -59,10 +71,21 @@ def finetune(step: Finetune) -> Facts:
     facts = train(model, plan, step.folder, identity_of(step, start / "config.json"))
     with autocast(choose_device(), settings.precision):
         predictions = {split: model.predict(inputs[split]) for split in SCORED_SPLITS}
-    facts |= {"kept_epoch": facts["kept_update"] // updates.per_epoch, "inputs": +tally}
+    facts |= {"kept_epoch": -(-facts["kept_update"] // updates.per_epoch), "inputs": +tally}
     facts |= score_predictions(step, predictions)
     keep_weights(step, model, limit)
     return facts
+
+
+def warn_if_cut(examples: list[list[Window]], limit: int, tagging: bool) -> None:
+    if not tagging and (cut := sum(len(e[0].ids) == limit for e in examples)) > len(examples) / 2:
+        log.warning(
+            "%d of %d training texts fill the model's %d pieces, and it never sees their ends. "
+            "Raise `finetuning.max_length`, and for a BERT `pretraining.length`.",
+            cut,
+            len(examples),
+            limit,
+        )
 
 
 class TaskUpdates:
@@ -111,4 +134,5 @@ def keep_weights(step: Finetune, model: TaskModel, limit: int) -> None:
         settings = read_json(path := folder / "tokenizer_config.json")
         if settings.get("tokenizer_class") == "TokenizersBackend":
             write_json(path, settings | {"tokenizer_class": TOKENIZER_CLASS})
+        write_model_settings(step, folder, step.finetuning.precision)
         write_task_card(step)

@@ -8,7 +8,8 @@ from collections import Counter
 from seqeval.metrics.sequence_labeling import get_entities
 
 from lorelab.data.datasets import SPLITS
-from lorelab.encoder.metrics import TASK_METRICS, Example, as_iobes
+from lorelab.encoder.labelled import Example
+from lorelab.encoder.metrics import TASK_METRICS, as_iobes
 from lorelab.encoder.scores import score_predictions
 from lorelab.encoder.steps import CharacterModel, FlairTask
 from lorelab.errors import LorelabError

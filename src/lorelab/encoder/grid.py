@@ -8,22 +8,32 @@ from lorelab.artificial.step import language_fields
 from lorelab.data.datasets import TextData
 from lorelab.data.sources import DOWNLOADS, Sources
 from lorelab.encoder import steps
-from lorelab.encoder.config import ArtificialStart, EncoderSetting
-from lorelab.pipeline.selecting import of_kind
+from lorelab.encoder.config import ArtificialStart, EncoderSetting, Finetuning, PretrainedEncoder
+from lorelab.pipeline.selecting import in_order, of_kind
 from lorelab.pipeline.settings import format_count
 from lorelab.pipeline.step import Source, Step
+from lorelab.tuning.planning import Trials
+from lorelab.tuning.variants import folder_name, variants
 
 S = TypeVar("S", bound=Step)
 
 
 class EncoderGrid:
-    """`steps` lists each step after those that it builds on."""
+    """`steps` are those that the tables show. `all_steps` adds the trials."""
 
     def __init__(
-        self, language: str, setting: EncoderSetting, root: Path, sources: Sources
+        self, language: str, setting: EncoderSetting, root: Path, sources: Sources, trial: str = ""
     ) -> None:
+        self.folder = folder = root / "encoder" / language / trial
+        tried = variants(setting, setting.trials)
+        self.trials = Trials()
+        self.trial_grids = {
+            values: EncoderGrid(language, variant, root, sources, f"trials/{folder_name(values)}")
+            for values, variant in tried.items()
+        }
+        setting = next(iter(tried.values()), setting)
         self.language, self.setting, self.root = language, setting, root
-        self.folder = folder = root / "encoder" / language
+        self.first_seeds: dict[Path, steps.Finetune] = {}
         self.steps: list[Step] = []
         self.tasks = {
             name: self.add(
@@ -37,10 +47,10 @@ class EncoderGrid:
             )
             for name, task in setting.tasks.items()
         }
-        if setting.models or "flair" in setting.baselines:
+        if setting.needs_corpora():
             self.add_corpora(sources)
-        for name, model in setting.pretrained_baselines().items():
-            self.add_finetuning(outside_model(model, sources), name, folder / "baselines" / name)
+        for name, entry in setting.pretrained_baselines().items():
+            self.add_pretrained(name, entry, sources)
         for task, data in self.tasks.items():
             run = folder / "baselines" / "majority" / task / "seed1"
             self.add(
@@ -48,7 +58,14 @@ class EncoderGrid:
                     folder=run, language=language, task=task, model="majority", data=data
                 )
             )
+            for vectors in (None, *self.of_kind(steps.WordVectors)):
+                self.add_simple(task, data, vectors)
             self.add_best(task, data)
+
+    @property
+    def all_steps(self) -> list[Step]:
+        """Each stands after those that it builds on."""
+        return in_order([*self.steps, *self.trials.steps])
 
     def add(self, step: S) -> S:
         self.steps.append(step)
@@ -88,6 +105,47 @@ class EncoderGrid:
                 self.add_berts(corpus, folder)
         if "flair" in setting.baselines:
             self.add_flair(corpus)
+        if setting.word_vectors:
+            self.add(steps.WordVectors(folder=self.folder / "vectors", corpus=corpus))
+
+    def add_pretrained(self, name: str, entry: PretrainedEncoder, sources: Sources) -> None:
+        folder, original = self.folder / "baselines" / name, outside_model(entry, sources)
+        start: steps.ModelFolder | Source[Path] = original
+        if entry.adaptation:
+            corpus = self.of_kind(steps.SampleCorpus)[-1]
+            trimmed = steps.TrimModel(
+                folder=self.folder / "adapted" / name / "trimmed",
+                original=original,
+                corpus=corpus,
+                shuffle=corpus.shuffle,
+                spare_pieces=entry.adaptation.spare_pieces,
+            )
+            start = steps.AdaptModel(
+                folder=self.folder / "adapted" / name / "model",
+                language=self.language,
+                model=name,
+                trimmed=self.add(trimmed),
+                adaptation=entry.adaptation,
+            )
+            self.add(start)
+        self.add_finetuning(start, name, folder, changes=entry.finetuning)
+
+    def add_simple(
+        self, task: str, data: steps.SelectExamples, vectors: steps.WordVectors | None
+    ) -> None:
+        name = "crf" if data.source.dataset.kind == "tagging" else "linear"
+        name += "+vectors" * bool(vectors)
+        taken = name in (*self.setting.models, *self.setting.baselines)
+        run = steps.Simple(
+            folder=self.folder / "simple" / name / task / "seed1",
+            language=self.language,
+            task=task,
+            model=name + "+simple" * taken,
+            words=vectors.corpus.words if vectors else None,
+            data=data,
+            vectors=vectors,
+        )
+        self.add(run)
 
     def add_overlap(self, texts: tuple[Source[TextData], ...]) -> steps.Exclusions | None:
         remove, overlap = self.setting.sampling.overlap == "remove", None
@@ -194,35 +252,41 @@ class EncoderGrid:
         folder: Path,
         words: int | None = None,
         update: int | None = None,
+        changes: Finetuning | None = None,
     ) -> None:
-        self.steps += [
-            steps.Finetune(
-                folder=folder / task / f"seed{seed}",
-                language=self.language,
-                task=task,
-                model=model,
-                words=words,
-                update=update,
-                seed=seed,
-                data=data,
-                start=start,
-                finetuning=self.setting.task_finetuning(task),
-            )
-            for task, data in self.tasks.items()
-            for seed in range(1, self.setting.seeds + 1)
-        ]
+        for task, data in self.tasks.items():
+            place = (folder / task).relative_to(self.folder)
+            tried = {values: grid.first_seeds[place] for values, grid in self.trial_grids.items()}
+            finetuning = self.setting.task_finetuning(task).overridden_by(changes or Finetuning())
+            for seed in range(1, self.setting.seeds + 1):
+                run = steps.Finetune(
+                    folder=folder / task / f"seed{seed}",
+                    language=self.language,
+                    task=task,
+                    model=model,
+                    words=words,
+                    update=update,
+                    seed=seed,
+                    data=data,
+                    start=start,
+                    finetuning=finetuning,
+                )
+                run = self.add(self.trials.tune(run, tried, lambda trial: trial))
+                self.first_seeds.setdefault(place, run)
 
     def add_best(self, task: str, data: steps.SelectExamples) -> None:
-        runs = tuple(
-            run for run in self.of_kind(steps.Finetune) if run.task == task and not run.missing_data
-        )
-        if runs:
-            starts = tuple(dict.fromkeys(run.start for run in runs))
-            self.add(
-                steps.BestModel(
-                    folder=self.folder / "best" / task, runs=runs, starts=starts, data=data
-                )
+        runs = [run for run in self.of_kind(steps.TaskRun) if run.task == task]
+        if runs := [run for run in runs if not run.missing_data]:
+            tuned = of_kind(runs, steps.Finetune)
+            starts = (start for run in tuned for start in (run.start, *run.trial_inputs))
+            best = steps.BestModel(
+                folder=self.folder / "best" / task,
+                runs=tuple(tuned),
+                starts=tuple(dict.fromkeys(starts)),
+                data=data,
+                simple=tuple(of_kind(runs, steps.Simple)),
             )
+            self.add(best)
 
     def add_flair(self, corpus: steps.SampleCorpus) -> None:
         folder = self.folder / "baselines" / "flair"
@@ -256,10 +320,14 @@ class EncoderGrid:
         ]
 
 
-def outside_model(name: str, sources: Sources) -> steps.DownloadModel | Source[Path]:
+def outside_model(entry: PretrainedEncoder, sources: Sources) -> steps.DownloadModel | Source[Path]:
     """Find a pretrained encoder: a folder if there is one of this name, else a hub model."""
-    if Path(name).is_dir():
-        return sources.model_folder(name)
+    if Path(entry.model).is_dir():
+        return sources.model_folder(entry.model)
+    with_head = bool(entry.adaptation)
+    folder = DOWNLOADS / (entry.model.replace("/", "--") + "+head" * with_head)
     return sources.shared(
-        steps.DownloadModel(folder=DOWNLOADS / name.replace("/", "--"), name=name)
+        steps.DownloadModel(
+            folder=folder, name=entry.model, with_head=with_head, optional=entry.optional
+        )
     )

@@ -7,6 +7,7 @@ from lorelab.encoder.batches import draw_instances, parts, span_batch
 from lorelab.encoder.bert import Pretraining
 from lorelab.encoder.config import BertTraining
 from lorelab.encoder.instances import Documents
+from lorelab.encoder.masked_model import MaskedModel
 from lorelab.encoder.masking import word_starts
 from lorelab.tokens.subwords import UNKNOWN
 
@@ -16,17 +17,24 @@ MASK_RATE = 0.15
 
 class HeldOut:
     def __init__(
-        self, documents: Documents, pieces: list[str], training: BertTraining, at_once: int
+        self,
+        documents: Documents,
+        pieces: list[str],
+        training: BertTraining,
+        at_once: int,
+        most_sequences: int | None = None,
     ) -> None:
         self.ids, self.pieces = documents.tokens.ids, pieces
         self.spans, self.keys = draw_instances(documents, training, SEED, 0)
+        every = -(-len(self.spans) // (most_sequences or len(self.spans)))
+        self.spans, self.keys = self.spans[::every], self.keys[::every]
         self.parts = parts(len(self.spans), training.length, at_once)
         # The mark that starts a word counts as the space that it stands for.
         self.characters = np.array([len(piece) for piece in pieces])
         self.characters[UNKNOWN] = 1
 
     @torch.no_grad()
-    def scores(self, model: Pretraining, whole_words: bool) -> dict[str, float]:
+    def scores(self, model: Pretraining | MaskedModel, whole_words: bool) -> dict[str, float]:
         """Return the loss, the accuracy and the loss per character. Only running sums are kept, so
         the size of the held-out set costs no memory."""
         starts_word = word_starts(self.pieces, whole_words)

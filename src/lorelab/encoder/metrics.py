@@ -2,13 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from lorelab.data.readers.labels import ENTITY_TAG, stray_tag
+from lorelab.encoder.labelled import Example
 from lorelab.errors import LorelabError
 from lorelab.stats.scores import Metric
-
-Example = dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +28,9 @@ TASK_METRICS = {
         signature="micro-F1 of exact entity spans (seqeval's default mode, where I- may open one)",
         of_entities=True,
     ),
-    "micro_f1": TaskMetric(name="f1", title="F1", signature="micro-F1, which equals accuracy"),
+    "micro_f1": TaskMetric(
+        name="f1", title="accuracy", signature="accuracy, which equals micro-F1"
+    ),
     "accuracy": TaskMetric(name="accuracy", title="accuracy", signature="accuracy"),
 }
 
@@ -67,11 +67,16 @@ def item_counts(
     ]
     if not TASK_METRICS[metric].of_entities:
         return [(sum(each), len(each), len(each)) for each in matches]
+    spans = zip(scored_entities(predictions), scored_entities(gold), strict=True)
+    return [(len(a & b), len(a), len(b)) for a, b in spans]
+
+
+def scored_entities(sentences: Sequence[list[str]]) -> list[set[tuple[str, int, int]]]:
+    """Return each sentence's entities, as a type, a first and a last word."""
     # It brings scikit-learn, which takes a second.
     from seqeval.metrics.sequence_labeling import get_entities
 
-    spans = ([set(get_entities(tags)) for tags in as_iobes(each)] for each in (predictions, gold))
-    return [(len(a & b), len(a), len(b)) for a, b in zip(*spans, strict=True)]
+    return [set(get_entities(tags)) for tags in as_iobes(sentences)]
 
 
 def as_iobes(sentences: Sequence[list[str]]) -> list[list[str]]:

@@ -1,13 +1,15 @@
 """Pre-training a BERT."""
 
 import numpy as np
+from torch import nn
 
 from lorelab.encoder.batches import BertUpdates, masked_batch
-from lorelab.encoder.bert import Pretraining, bert_config, fresh_bert, stored_weights
+from lorelab.encoder.bert import Pretraining, bert_config, fresh_bert, stored_weights, with_loss
 from lorelab.encoder.compute import bert_flops
 from lorelab.encoder.config import BertShape
 from lorelab.encoder.held_out import HeldOut
 from lorelab.encoder.instances import Documents, Sequences
+from lorelab.encoder.masked_model import MaskedModel
 from lorelab.encoder.masking import draw_keys
 from lorelab.encoder.steps import PretrainBert
 from lorelab.files import link_or_copy
@@ -34,7 +36,7 @@ def pretrain(step: PretrainBert) -> Facts:
     names, at_once = pieces(load_subwords(vocabulary)), micro_batch_tokens(choose_device())
     config = bert_config(step.shape, len(names), training.length)
     bert = fresh_bert(config, training.positions, training.seed)
-    model = Pretraining(bert, training.dropout)
+    model = with_loss(bert, training.dropout)
     held_out = HeldOut(Documents.open(vocabulary / "held_out"), names, training, at_once)
 
     # Kept weights wait beside the resume state, where a run with other settings cannot mix in.
@@ -79,7 +81,7 @@ def pretrain(step: PretrainBert) -> Facts:
     return facts | {"vocabulary_size": len(names)}
 
 
-def predictions(model: Pretraining, batch: Batch) -> Predictions:
+def predictions(model: Pretraining | MaskedModel, batch: Batch) -> Predictions:
     """Predict a batch for the plateau check. Only masked pieces count towards its loss, since
     even a model that is stuck repeats the tenth that is left as it was."""
     shown = batch.inputs["input_ids"].ravel()[batch.inputs["predicted"]]
@@ -87,7 +89,7 @@ def predictions(model: Pretraining, batch: Batch) -> Predictions:
     return Predictions(model.logits(batch), labels, shown == MASK, shown == labels)
 
 
-def sample_update(shape: BertShape, tokens: int) -> tuple[Pretraining, Batch, float]:
+def sample_update(shape: BertShape, tokens: int) -> tuple[nn.Module, Batch, float]:
     """Give `--measure` a model, a made-up batch of about `tokens` pieces, and its FLOPs."""
     size, length, rate = 8000, 128, 0.15
     rng = np.random.default_rng(0)
@@ -95,5 +97,5 @@ def sample_update(shape: BertShape, tokens: int) -> tuple[Pretraining, Batch, fl
     text = np.ones_like(ids, dtype=bool)
     sequences = Sequences(ids, np.zeros_like(ids), text, text.sum(axis=1))
     batch = masked_batch(sequences, draw_keys(len(ids), rng), rate, np.ones(size, bool))
-    model = Pretraining(fresh_bert(bert_config(shape, size, length), "random", 1), 0.1)
+    model = with_loss(fresh_bert(bert_config(shape, size, length), "random", 1), 0.1)
     return model, batch, bert_flops(shape, length, rate, size) * tokens

@@ -2,14 +2,21 @@
 
 import logging
 from collections import Counter
+from pathlib import Path
 
-from lorelab.encoder.metrics import TASK_METRICS, gold_labels, item_counts, score
+from lorelab.encoder.breakdown import all_scores, by_class, confusion
+from lorelab.encoder.labelled import Example
+from lorelab.encoder.metrics import TASK_METRICS, gold_labels, item_counts
+from lorelab.encoder.predictor import FORMAT, SETTINGS_FILE
 from lorelab.encoder.steps import Checkpoint, Majority, TaskRun
-from lorelab.files import read_json_lines, write_csv, write_json_lines
+from lorelab.encoder.word_splitting import learn_splitting
+from lorelab.files import read_json, read_json_lines, write_csv, write_json, write_json_lines
 from lorelab.pipeline.records import Facts, facts_of
+from lorelab.pipeline.replacing import some_of
 from lorelab.pipeline.step import SCORED_SPLITS
 from lorelab.stats.item_counts import write_item_counts
 
+MACRO, FEWEST_TO_MISS = "the mean of the classes' F1", 3
 Predictions = dict[str, list[list[str]]]
 log = logging.getLogger(__name__)
 
@@ -18,7 +25,9 @@ def write_scores(
     step: Checkpoint | TaskRun, scores: dict[str, dict[str, float]], signature: str = ""
 ) -> None:
     rows = [
-        step.factors() | {"split": split, "metric": name, "value": value, "signature": signature}
+        step.factors()
+        | {"split": split, "metric": name, "value": value}
+        | {"signature": MACRO if name == "macro_f1" else signature}
         for split, values in scores.items()
         for name, value in values.items()
     ]
@@ -30,7 +39,7 @@ def score_predictions(step: TaskRun, predictions: Predictions) -> Facts:
     scores = {}
     for split in SCORED_SPLITS:
         examples = read_json_lines(step.data.examples(split))
-        scores[split] = {TASK_METRICS[metric].name: score(metric, examples, predictions[split])}
+        scores[split] = all_scores(metric, examples, predictions[split])
         if split == "test":
             counts = item_counts(metric, examples, predictions[split])
             write_item_counts(step, {TASK_METRICS[metric].name: counts})
@@ -42,12 +51,36 @@ def score_predictions(step: TaskRun, predictions: Predictions) -> Facts:
             ),
         )
     write_scores(step, scores, TASK_METRICS[metric].signature)
+    if not step.is_floor:
+        warn_of_unused_classes(metric, read_json_lines(step.data.examples("valid")), predictions)
+    return {"scores": scores}
+
+
+def warn_of_unused_classes(metric: str, valid: list[Example], predictions: Predictions) -> None:
     given = {label for labels in predictions["valid"] for label in labels}
-    if len(given) == 1 and not step.is_floor:
+    classes = by_class(metric, confusion(metric, valid, predictions["valid"]))
+    never = [n for n, c in classes.items() if not c["given"] and c["wanted"] >= FEWEST_TO_MISS]
+    if len(given) == 1:
         log.warning(
             "The model answers %r to everything. Train for more epochs, or at another rate.", *given
         )
-    return {"scores": scores}
+    elif never:
+        log.warning(
+            "On validation data the model never answers %s. Give it more examples of that.",
+            some_of(list(map(repr, never))),
+        )
+
+
+def write_model_settings(step: TaskRun, folder: Path, precision: str = "auto") -> None:
+    """Note beside a model what `lorelab predict` must know of its task."""
+    kind, data = step.data.source.dataset.kind, facts_of(step.data)
+    settings = {"format": FORMAT, "task": kind, "metric": data["metric"], "precision": precision}
+    settings["labels"] = sorted(data["labels"]["train"])
+    if kind == "tagging" and (train := step.data.examples("train")).exists():
+        settings["words"] = learn_splitting(each["tokens"] for each in read_json_lines(train))
+    elif (folder / SETTINGS_FILE).exists():
+        settings = read_json(folder / SETTINGS_FILE) | settings
+    write_json(folder / SETTINGS_FILE, settings)
 
 
 def score_majority(step: Majority) -> Facts:

@@ -19,12 +19,20 @@ class Effort(NamedTuple):
 
 EFFORTS = {
     "demo": Effort(5000, 500_000, 2000, 1500, 250),
-    "laptop": Effort(20_000, 2_000_000, 4000, 4000, 800),
+    "laptop": Effort(20_000, 2_000_000, 4000, 4000, 600),
     "cluster": Effort(200_000, 10**9, 50_000, 500_000, 20_000),
 }
-SMALL = {"layers": 2, "width": 96, "feed_forward": 256, "heads": 3}
-MEDIUM = {"layers": 2, "width": 128, "feed_forward": 512, "heads": 4}
+MODERN = {"architecture": "modern"}
+MODELS: dict[str, Values] = {
+    "demo": {"small": {"layers": 2, "width": 96, "feed_forward": 160, "heads": 3} | MODERN},
+    "laptop": {"modern": {"layers": 3, "width": 128, "feed_forward": 192, "heads": 4} | MODERN},
+}
 PRESETS_FROM_WORDS = {"bert_16m": 0, "bert_51m": 5_000_000, "bert_124m": 25_000_000}
+# What `--pretrained auto` takes, and how much that downloads.
+AUTOMATIC = {
+    "laptop": ("FacebookAI/xlm-roberta-base", "1.1 GB"),
+    "cluster": ("FacebookAI/xlm-roberta-large", "2.2 GB"),
+}
 
 
 def held_out_words(size: Size, words: int) -> int:
@@ -34,24 +42,24 @@ def held_out_words(size: Size, words: int) -> int:
 def setting(size: Size, available: int, sample: list[str], unspaced: bool) -> Values:
     effort = EFFORTS[size]
     words = rounded(min(available, effort.words))
-    factors, least = {"demo": ([], 0), "laptop": ([4], 20_000), "cluster": ([25, 5], 200_000)}[size]
-    grid = [rounded(words / factor) for factor in factors if words / factor >= least] + [words]
-    batch_size, length = (256, 128) if size == "cluster" else (32, 48 if size == "demo" else 64)
+    smaller = [words / factor for factor in (25, 5) if size == "cluster"]
+    grid = [rounded(each) for each in smaller if each >= 200_000] + [words]
+    batch_size, length = (256, 128) if size == "cluster" else (36, 48 if size == "demo" else 64)
     epoch = words * PIECES_PER_WORD / (batch_size * length)
     updates = within(epoch * (500 if size == "cluster" else 40), 100, effort.bert_updates)
-    pretraining: Values = {"updates": updates, "warmup": within(updates / 20, 10, 10_000)}
+    pretraining: Values = {"updates": updates, "warmup": within(updates / 40, 10, 10_000)}
     pretraining |= {"batch_size": batch_size, "length": length, "validate_every": updates // 10}
     pretraining |= {"bias_correction": True, "maskings": None, "next_sentence": False}
-    pretraining |= {"positions": "sinusoids"} | ({"whole_words": False} if unspaced else {})
-    short = min(updates // 6, 500)
-    pretraining["short_first"] = [{"length": n, "updates": short} for n in (4, 8, 16)]
-    models: list[Any]
+    pretraining |= {"whole_words": False} if unspaced else {}
+    models: list[Any] = [MODELS.get(size)]
     if size == "cluster":
         models = [name for name, least in PRESETS_FROM_WORDS.items() if words >= least]
-        pretraining["learning_rate"] = 3e-4
+        short = [{"length": n, "updates": min(updates // 6, 500)} for n in (4, 8, 16)]
+        pretraining |= {"learning_rate": 3e-4, "positions": "sinusoids", "short_first": short}
+        pretraining["warmup"] = within(updates / 20, 10, 10_000)
     else:
-        models = [{"small": SMALL}] + ([{"medium": MEDIUM}] if size == "laptop" else [])
-        pretraining |= {"learning_rate": 2e-3, "dropout": 0, "mask_rate": 0.3}
+        pretraining |= {"optimiser": "muon", "learning_rate": 5e-3, "weight_decay": 0.1}
+        pretraining |= {"dropout": 0, "mask_rate": 0.3, "last_mask_rate": 0.15}
     # A sample shows most characters, and the size is only a ceiling.
     characters = 2 * len(set("".join(sample)))
     return {
@@ -64,6 +72,23 @@ def setting(size: Size, available: int, sample: list[str], unspaced: bool) -> Va
             "keep_weights": size != "cluster",
         },
     }
+
+
+def pretrained(size: Size, model: str, words: int) -> Values:
+    """Size an outside encoder's adaptation and fine-tuning. On a CPU, time is the limit."""
+    batch_size, length = (64, 256) if size == "cluster" else (16, 64)
+    passes = 10 if size == "cluster" else 3
+    most = {"demo": 20, "laptop": 200, "cluster": 30_000}[size]
+    updates = within(passes * words * PIECES_PER_WORD / (batch_size * length), 10, most)
+    adaptation: Values = {"updates": updates, "batch_size": batch_size, "length": length}
+    finetuning: Values = {"learning_rate": 2e-5, "batch_size": 16, "warmup": 40}
+    if size == "cluster":
+        adaptation["learning_rate"] = 5e-5
+    else:
+        adaptation |= {"dropout": 0, "mask_rate": 0.3}
+        finetuning |= {"learning_rate": 7e-5, "epochs": 7, "max_length": 128}
+        finetuning["most_pieces"] = "30k" if size == "demo" else "270k"
+    return {"model": model, "optional": True, "adaptation": adaptation, "finetuning": finetuning}
 
 
 def task(size: Size, examples: int) -> Values:

@@ -20,10 +20,10 @@ def set_dropout(model: nn.Module, rate: float) -> None:
 
 
 def has_fast_path(encoder: Any) -> bool:
-    """Tell whether it is a plain BERT. Other architectures have parts, such as position biases,
-    that `states_at` would ignore."""
+    """Tell whether it has BERT's plain layers. Other architectures have parts, such as position
+    biases, that `states_at` would ignore."""
     return (
-        encoder.config.model_type == "bert"
+        encoder.config.model_type in ("bert", "roberta", "xlm-roberta")
         and not encoder.config.is_decoder
         and not fast_paths_off()
     )

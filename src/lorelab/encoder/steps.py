@@ -1,17 +1,20 @@
 """The steps of the encoder study. `grid.py` expands a language into them."""
 
+import json
 from pathlib import Path
 from typing import Any, ClassVar
 
 from lorelab.artificial.step import FromLanguage
 from lorelab.data.datasets import SPLITS, TaskData, TextData
+from lorelab.data.hub import HubModel
 from lorelab.encoder import compute, config
-from lorelab.pipeline.pending import lost_model_files
-from lorelab.pipeline.records import known_fact
+from lorelab.pipeline.pending import is_finished, lost_model_files
+from lorelab.pipeline.records import known_fact, required_record
 from lorelab.pipeline.step import ARRAY_FILES, ITEM_COUNTS, ExternalStep, Source, Step, label
 from lorelab.pipeline.workload import (
     ALL_GPUS,
     BASE_MB,
+    BASE_MINUTES,
     LONGEST_MINUTES,
     Needs,
     Workload,
@@ -19,8 +22,13 @@ from lorelab.pipeline.workload import (
 )
 from lorelab.reporting.steps import Summary
 from lorelab.stats.scores import best_of
+from lorelab.tokens.subwords import PIECES_PER_WORD
+from lorelab.tuning.steps import Tuned
 
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
+DOCUMENT_FILES = [
+    f"{split}/{name}" for split in ("train", "held_out") for name in (*ARRAY_FILES, "documents.npy")
+]
 FACTORS = ("language", "task", "model", "corpus_words", "steps", "seed")
 
 
@@ -45,6 +53,8 @@ class SelectExamples(Step):
         return [self.examples(split) for split in SPLITS]
 
     def training_pieces(self) -> int:
+        if words := known_fact(self, "training_words"):
+            return round(words * PIECES_PER_WORD)
         examples = (known_fact(self, "examples") or {}).get("train") or self.selection.train
         return (examples or compute.EXAMPLES) * compute.PIECES_PER_EXAMPLE
 
@@ -125,14 +135,10 @@ class EncoderVocabulary(Step):
     stage = "encoder_vocabulary"
     function = "lorelab.encoder.vocabulary:build_vocabulary"
     prepares_data = True
+    product_files = ("subwords.model", *TOKENIZER_FILES, *DOCUMENT_FILES)
     corpus: SampleCorpus
     shuffle: ShuffleDocuments
     unigram: config.Unigram
-
-    def products(self) -> list[Path]:
-        names = [*ARRAY_FILES, "documents.npy"]
-        arrays = [self.folder / split / name for split in ("train", "held_out") for name in names]
-        return [self.folder / name for name in ("subwords.model", *TOKENIZER_FILES)] + arrays
 
     @property
     def size(self) -> int:
@@ -165,6 +171,11 @@ class PretrainBert(Step):
     artificial_updates: int = 0
 
     @property
+    def method(self) -> int:
+        """At first, Muon also trained the heads."""
+        return 2 if self.training.optimiser == "muon" else 1
+
+    @property
     def words(self) -> int:
         return self.vocabulary.corpus.words
 
@@ -185,6 +196,9 @@ class PretrainBert(Step):
 
     def disk_bytes(self) -> int:
         return self.workload().weight_bytes * len(self.training.kept_updates())
+
+    def cites(self) -> set[str]:
+        return super().cites() | {self.shape.architecture}
 
 
 class ModelFolder(Step):
@@ -233,20 +247,68 @@ class Untrained(ModelFolder):
         return self.shape, self.vocabulary.size
 
 
-class DownloadModel(ModelFolder):
+class DownloadModel(ModelFolder, HubModel):
     stage = "download_model"
     function = "lorelab.encoder.hub:download_model"
-    downloads = True
-    name: str
+    with_head: bool = False
+    """Whether to keep the head that predicts masked pieces."""
 
     def disk_bytes(self) -> int:
         return 4 * compute.count_parameters(*self.size(), 512).total
 
     def cites(self) -> set[str]:
-        return {"mbert"} if self.name == config.MBERT else set()
+        return {"mbert" if self.name == config.MBERT else self.name}
 
-    def outside_models(self) -> list[str]:
-        return [self.name]
+
+class TrimModel(ModelFolder):
+    """A pretrained encoder with a vocabulary for one language, and the text in its pieces."""
+
+    stage = "encoder_trim"
+    function = "lorelab.encoder.trimming:trim_model"
+    product_files = (*ModelFolder.product_files, *DOCUMENT_FILES)
+    original: DownloadModel | Source[Path]
+    corpus: SampleCorpus
+    shuffle: ShuffleDocuments
+    spare_pieces: int
+
+    def size(self) -> tuple[config.BertShape, int]:
+        return compute.OUTSIDE_SIZE[0], known_fact(self, "size") or 2 * self.spare_pieces
+
+    def disk_bytes(self) -> int:
+        return 4 * compute.count_parameters(*self.size(), 512).total
+
+    def needs(self, gpus: int, cpus: int) -> Needs:
+        return scoring_needs(folder_of(self.original) / "model.safetensors", 0, 1)
+
+
+class AdaptModel(ModelFolder):
+    stage = "encoder_adapt"
+    function = "lorelab.encoder.adaptation:adapt"
+    result_files = ("log.jsonl",)
+    most_gpus = ALL_GPUS
+    citations = ("training",)
+    language: str = label()
+    model: str = label()
+    trimmed: TrimModel
+    adaptation: config.Adaptation
+
+    def size(self) -> tuple[config.BertShape, int]:
+        return self.trimmed.size()
+
+    def workload(self) -> Workload:
+        shape, pieces = self.size()
+        return compute.bert_workload(shape, self.adaptation.as_pretraining(), pieces)
+
+
+class WordVectors(Step):
+    stage = "encoder_vectors"
+    function = "lorelab.encoder.simple.vectors:learn_vectors"
+    product_files = ("vectors.npz",)
+    corpus: SampleCorpus
+
+
+def folder_of(model: ModelFolder | Source[Path]) -> Path:
+    return model.dataset if isinstance(model, Source) else model.folder
 
 
 class TaskRun(Step):
@@ -266,16 +328,23 @@ class TaskRun(Step):
     def factors(self) -> dict[str, Any]:
         return factors(self.language, self.task, self.model, self.words, self.update, self.seed)
 
+    @property
+    def is_simple(self) -> bool:
+        """Whether it is the baseline that learns in seconds, from the examples alone."""
+        return False
 
-class Finetune(TaskRun):
+
+class Finetune(TaskRun, Tuned):
     stage = "encoder_finetune"
     function = "lorelab.encoder.finetune:finetune"
+    tried_fields = ("start", "finetuning")
     start: ModelFolder | Source[Path]
     finetuning: config.Finetuning
 
     @property
-    def start_folder(self) -> Path:
-        return self.start.dataset if isinstance(self.start, Source) else self.start.folder
+    def method(self) -> int:
+        """At first, Muon also trained the heads."""
+        return 2 if self.finetuning.optimiser == "muon" else 1
 
     def model_folders(self) -> list[Path]:
         return [self.folder / "model"] * self.finetuning.keep_weights
@@ -283,7 +352,9 @@ class Finetune(TaskRun):
     def workload(self) -> Workload:
         size = compute.OUTSIDE_SIZE if isinstance(self.start, Source) else self.start.size()
         tokens = self.finetuning.epochs * self.data.training_pieces()
-        return compute.finetuning_workload(*size, tokens)
+        return compute.finetuning_workload(
+            *size, min(tokens, self.finetuning.most_pieces or tokens)
+        )
 
     def disk_bytes(self) -> int:
         return self.workload().weight_bytes * self.finetuning.keep_weights
@@ -292,35 +363,85 @@ class Finetune(TaskRun):
         return super().cites().union({"training", "paired_test"}, *(s.cites() for s in self.needed))
 
 
-class BestModel(Step):
-    stage = "encoder_best"
-    function = "lorelab.encoder.best_model:keep_best"
-    result_files = ("scores.csv",)
-    product_files = ("model/model.safetensors",)
-    runs: tuple[Finetune, ...]
-    # What it takes to train the best run again, if that has not kept its weights.
-    starts: tuple[ModelFolder | Source[Path], ...]
-    data: SelectExamples
+class Simple(TaskRun):
+    """A CRF for tags, or a linear model for texts."""
+
+    stage = "encoder_simple"
+    function = "lorelab.encoder.simple.training:train_simple"
+    vectors: WordVectors | None = None
+
+    @property
+    def is_simple(self) -> bool:
+        return not self.vectors
 
     def model_folders(self) -> list[Path]:
         return [self.folder / "model"]
 
+    def cites(self) -> set[str]:
+        return {"crf" if self.data.source.dataset.kind == "tagging" else "linear"}
+
+
+class BestModel(Step):
+    """`model/` is the best network. `simple/` is there only if a simple model beats it."""
+
+    stage = "encoder_best"
+    function = "lorelab.encoder.best_model:keep_best"
+    result_files = ("scores.csv",)
+    runs: tuple[Finetune, ...]
+    # What it takes to train the best run again, if that has not kept its weights.
+    starts: tuple[Step | Source[Path], ...]
+    data: SelectExamples
+    simple: tuple[Simple, ...]
+
+    def winner(self) -> TaskRun | None:
+        """Return the best run on validation data. Of equals, one that has read more text wins."""
+        return best_of([*self.runs, *reversed(self.simple)])
+
+    @property
+    def origin(self) -> Path:
+        return self.folder / "origin.json"
+
+    def origin_text(self, run: Finetune) -> str:
+        return json.dumps([run.fingerprint, required_record(run)["finished"]], indent=2) + "\n"
+
+    def has_best_network(self) -> bool:
+        """Whether `model/` is whole and still the best. A further run that does not win must not
+        cost another training."""
+        if not (best := best_of(self.runs)) or not all(map(is_finished, self.runs)):
+            return not self.runs
+        lost = [path for path in lost_model_files(self) if "simple" not in path.parts[-2:]]
+        whole = not lost and all(path.exists() for path in (self.origin, *self.products()))
+        return whole and self.origin.read_text() == self.origin_text(best)
+
+    def products(self) -> list[Path]:
+        return [self.folder / "model/model.safetensors"] * bool(self.runs)
+
+    def model_folders(self) -> list[Path]:
+        simple_wins = self.winner() in self.simple
+        return [self.folder / "model"] * bool(self.runs) + [self.folder / "simple"] * simple_wins
+
     def cards(self) -> dict[Path, Step]:
-        return dict.fromkeys(super().cards(), best_of(self.runs) or self)
+        runs = {"model": best_of(self.runs), "simple": self.winner()}
+        return {card: runs[card.parent.name] or self for card in super().cards()}
 
     @property
     def trains(self) -> bool:
         best = best_of(self.runs)
-        return not best or not best.model_folders() or bool(lost_model_files(best))
+        kept = best and best.model_folders() and not lost_model_files(best)
+        return not kept and not self.has_best_network()
+
+    def reads_products_of(self) -> list[Step]:
+        return self.upstream if self.trains else []
 
     def workload(self) -> Workload | None:
-        if self.runs[0].finetuning.keep_weights:
+        if self.has_best_network() or all(run.finetuning.keep_weights for run in self.runs):
             return None
         return max((run.workload() for run in self.runs), key=lambda each: each.flops)
 
     def needs(self, gpus: int, cpus: int) -> Needs:
-        best = best_of(self.runs) or self.runs[0]
-        return best.needs(0 if best.finetuning.keep_weights else gpus, cpus)
+        if self.trains:
+            return (best_of(self.runs) or self.runs[0]).needs(gpus, cpus)
+        return Needs(0, 1, BASE_MB, BASE_MINUTES)
 
 
 class Majority(TaskRun):

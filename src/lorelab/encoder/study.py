@@ -8,7 +8,8 @@ from lorelab.encoder.config import EncoderSetting
 from lorelab.encoder.grid import EncoderGrid
 from lorelab.encoder.leaks import leak_notices
 from lorelab.encoder.optima import lowest_point
-from lorelab.encoder.report.comparisons import metric_of, task_comparisons
+from lorelab.encoder.report.classes import errors_tables
+from lorelab.encoder.report.comparisons import metric_of, name_of, on_worth
 from lorelab.encoder.report.methods import ENCODER, on_language
 from lorelab.encoder.report.paper import URBIZU
 from lorelab.encoder.report.summaries import declare_summaries
@@ -17,11 +18,10 @@ from lorelab.pipeline.records import facts_of
 from lorelab.pipeline.selecting import grouped_by, of_kind
 from lorelab.pipeline.settings import format_count
 from lorelab.pipeline.step import Step
-from lorelab.reporting.differences import on_family
 from lorelab.reporting.methods import TESTS
 from lorelab.reporting.steps import Summaries
 from lorelab.reporting.study import Chosen, Study, split_sizes
-from lorelab.stats.scores import best_of
+from lorelab.reporting.table import Table
 
 
 class EncoderStudy(Study):
@@ -31,21 +31,20 @@ class EncoderStudy(Study):
         self, settings: Mapping[str, EncoderSetting], sources: Sources, summaries: Summaries
     ) -> None:
         self.grids = [EncoderGrid(*each, summaries.root, sources) for each in settings.items()]
-        self.steps = [step for grid in self.grids for step in grid.steps]
+        self.steps = [step for grid in self.grids for step in grid.all_steps]
         self.models = of_kind(self.steps, steps.BestModel)
         declare_summaries(self.grids, summaries)
         self.summaries = summaries.declared
 
     def findings(self) -> list[tuple[str, str]]:
-        tasks = grouped_by(
-            of_kind(self.steps, steps.TaskRun), lambda run: f"{run.language} {run.task}"
-        )
+        runs = (run for grid in self.grids for run in grid.of_kind(steps.TaskRun))
+        tasks = grouped_by(runs, lambda run: f"{run.language} {run.task}")
         return [
             *(
                 (grid.language, on_pretraining(grid.of_kind(steps.PretrainBert)))
                 for grid in self.grids
             ),
-            *((name, on_family(task_comparisons(runs), "BERT")) for name, runs in tasks.items()),
+            *((name, on_worth(runs)) for name, runs in tasks.items()),
         ]
 
     def methods(self) -> list[str]:
@@ -64,14 +63,15 @@ class EncoderStudy(Study):
         return [
             Chosen(
                 f"{best.language} {best.task}",
-                name_of(best),
+                name_of(best) + f", seed {best.seed}" * bool(best.seed),
                 step,
+                step.folder,
                 metric_of(step.data),
-                floors[step.data],
-                "the commonest label",
+                {"the commonest label": floors[step.data]}
+                | {run.model: run for run in step.simple if run.is_simple and run is not best},
             )
             for step in filter(is_finished, of_kind(self.steps, steps.BestModel))
-            if (best := best_of(step.runs))
+            if (best := step.winner())
         ]
 
     def data_sizes(self) -> dict[Step, str]:
@@ -85,13 +85,11 @@ class EncoderStudy(Study):
             **{task: f"{split_sizes(facts_of(task)['examples'])} examples" for task in tasks},
         }
 
+    def samples(self) -> list[Table]:
+        return [table for best in self.best_models() for table in errors_tables(best)]
+
     def notices(self) -> list[str]:
         return [notice for grid in self.grids for notice in leak_notices(grid.steps)]
-
-
-def name_of(run: steps.Finetune) -> str:
-    text = f" on {format_count(run.words)} words" if run.words else ""
-    return f"{run.model}{' without pre-training' if run.update == 0 else text}, seed {run.seed}"
 
 
 def on_pretraining(runs: list[steps.PretrainBert]) -> str:

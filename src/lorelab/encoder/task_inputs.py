@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from lorelab.encoder.metrics import Example, gold_labels
+from lorelab.encoder.labelled import Example
+from lorelab.encoder.metrics import gold_labels
 from lorelab.training.batches import Batch
 
 UNSEEN = -1

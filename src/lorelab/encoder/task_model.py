@@ -10,6 +10,7 @@ import torch
 import transformers
 from torch import Tensor, nn
 
+from lorelab.encoder.labelled import Labelled
 from lorelab.encoder.speed import has_fast_path, set_dropout, states_at
 from lorelab.encoder.task_inputs import Window, as_batch
 from lorelab.errors import LorelabError
@@ -18,21 +19,16 @@ from lorelab.training.device import micro_batch_tokens
 
 
 class TaskModel(nn.Module):
-    def __init__(self, folder: Path, labels: list[str], tagging: bool, dropout: float) -> None:
+    def __init__(self, tokenizer: Any, model: Any, dropout: float) -> None:
         super().__init__()
-        self.labels = labels
-        self.tokenizer, self.model = load(folder, labels, tagging)
-        set_dropout(self.model, dropout)
-        self.tagging, self.skips_padding = tagging, has_fast_path(self.model)
+        self.tokenizer, self.model = tokenizer, model
+        self.labels = [model.config.id2label[i] for i in range(model.config.num_labels)]
+        self.tagging = type(model).__name__.endswith("TokenClassification")
+        self.skips_padding = has_fast_path(model)
+        set_dropout(model, dropout)
 
     def max_length(self) -> int:
-        positions = getattr(self.model.config, "max_position_embeddings", None)
-        embeddings = getattr(self.model.base_model, "embeddings", None)
-        # RoBERTa and its kin count positions from after the padding index.
-        padding = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
-        skipped = 0 if padding is None else padding + 1
-        longest = self.tokenizer.model_max_length
-        return min(positions - skipped, longest) if positions else longest
+        return longest_input(self.model, self.tokenizer)
 
     def logits(self, predicted: Tensor, **inputs: Tensor) -> Tensor:
         """Turn inputs of (batch, length) into (words or texts, labels)."""
@@ -40,39 +36,62 @@ class TaskModel(nn.Module):
         if not self.skips_padding:
             logits = model(**inputs).logits.float()
             return logits.flatten(0, 1)[predicted] if self.tagging else logits
-        states = states_at(model.bert, predicted, **inputs)
-        states = states if self.tagging else model.bert.pooler(states[:, None])
+        states = states_at(model.base_model, predicted, **inputs)
+        if not self.tagging:
+            if not model.base_model.pooler:  # RoBERTa's head pools by itself
+                return model.classifier(states[:, None]).float()
+            states = model.base_model.pooler(states[:, None])
         return model.classifier(model.dropout(states)).float()
 
     def forward(self, labels: Tensor, **inputs: Tensor) -> Tensor:
         return nn.functional.cross_entropy(self.logits(**inputs), labels, reduction="sum")[None]
 
-    def best_labels(self, batch: Batch) -> list[int]:
+    def best_labels(self, batch: Batch) -> list[tuple[str, float]]:
         inputs = batch.on(next(self.parameters()).device)
         del inputs["labels"]
-        return self.logits(**inputs).argmax(-1).tolist()
+        logits = self.logits(**inputs)
+        best, chances = logits.argmax(-1).tolist(), logits.softmax(-1).amax(-1).tolist()
+        return [(self.labels[i], chance) for i, chance in zip(best, chances, strict=True)]
 
     @torch.no_grad()
-    def predict(self, examples: Sequence[list[Window]]) -> list[list[str]]:
+    def label(self, examples: Sequence[list[Window]]) -> list[Labelled]:
         device = next(self.parameters()).device
         windows = [window for example in examples for window in example]
         lengths = np.array([len(window.ids) for window in windows])
-        found: dict[int, list[str]] = {}
+        found: dict[int, list[tuple[str, float]]] = {}
         for indices in by_length(lengths, micro_batch_tokens(device)):
             batch = as_batch([windows[i] for i in indices], self.tokenizer.pad_token_id)
             best = chain.from_iterable(in_fitting_parts(self.best_labels, batch))
-            found |= {i: [self.labels[next(best)] for _ in windows[i].places] for i in indices}
+            found |= {i: [next(best) for _ in windows[i].places] for i in indices}
         in_order = (found[i] for i in range(len(windows)))
-        return [[label for _ in example for label in next(in_order)] for example in examples]
+        joined = ([each for _ in example for each in next(in_order)] for example in examples)
+        return [Labelled([label for label, _ in own], min(p for _, p in own)) for own in joined]
+
+    def predict(self, examples: Sequence[list[Window]]) -> list[list[str]]:
+        return [each.labels for each in self.label(examples)]
 
 
-def load(folder: Path, labels: list[str], tagging: bool) -> tuple[Any, Any]:
+def longest_input(model: Any, tokenizer: Any) -> int:
+    positions = getattr(model.config, "max_position_embeddings", None)
+    embeddings = getattr(model.base_model, "embeddings", None)
+    # RoBERTa and its kin count positions from after the padding index.
+    padding = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
+    skipped = 0 if padding is None else padding + 1
+    longest = tokenizer.model_max_length
+    return min(positions - skipped, longest) if positions else longest
+
+
+def head_for(tagging: bool) -> Any:
     # Otherwise every run lists the pre-training heads that it leaves behind.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    head: Any = transformers.AutoModelForSequenceClassification
     if tagging:
-        head = transformers.AutoModelForTokenClassification
+        return transformers.AutoModelForTokenClassification
+    return transformers.AutoModelForSequenceClassification
+
+
+def with_new_head(folder: Path, labels: list[str], tagging: bool, dropout: float) -> TaskModel:
+    head = head_for(tagging)
     try:
         # Byte-level tokenizers need the space, or each word of a sentence would seem its first.
         options = {"add_prefix_space": True} if tagging else {}
@@ -94,4 +113,4 @@ def load(folder: Path, labels: list[str], tagging: bool) -> tuple[Any, Any]:
         raise LorelabError(f"{folder} holds no tokenizer. Save the model's tokenizer there too.")
     wanted = model.base_model.state_dict()
     model.base_model.load_state_dict({k: w for k, w in encoder.state_dict().items() if k in wanted})
-    return tokenizer, model
+    return TaskModel(tokenizer, model, dropout)

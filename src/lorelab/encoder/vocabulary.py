@@ -3,7 +3,8 @@
 import logging
 from array import array
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from lorelab.encoder.tokenizer import write_tokenizer
 from lorelab.files import stored_lines
 from lorelab.pipeline.records import Facts
 from lorelab.tokens.store import TokenArray, grouped, in_chunks, write_array, write_tokens
-from lorelab.tokens.subwords import UNKNOWN, SubwordModel, encode, train_subwords
+from lorelab.tokens.subwords import UNKNOWN, encode, train_subwords
 
 # The trainer's memory follows the characters of the distinct words that it is given, and it
 # takes 20 bytes for each character of the running text that their counts stand for.
@@ -33,8 +34,11 @@ def build_vocabulary(step: EncoderVocabulary) -> Facts:
     )
     write_tokenizer(model, step.folder)
     texts = {"train": step.corpus.text, "held_out": step.shuffle.held_out}
+    size = len(model)
     counts = {
-        split: encode_documents(model, text, step.folder / split).counts(len(model))
+        split: encode_documents(partial(encode, model), size, text, step.folder / split).counts(
+            size
+        )
         for split, text in texts.items()
     }
     if (unknown := counts["held_out"][UNKNOWN] / counts["held_out"].sum()) > 0.01:
@@ -76,7 +80,9 @@ def thinned(counts: Counter[str]) -> Iterator[tuple[str, int]]:
         yield word, count
 
 
-def encode_documents(model: SubwordModel, text: Path, folder: Path) -> TokenArray:
+def encode_documents(
+    encoded: Callable[[Iterable[str]], Iterable[list[int]]], size: int, text: Path, folder: Path
+) -> TokenArray:
     """Write a text as a token array. Beside the sentences, `documents.npy` holds the sentence at
     which each document starts."""
     starts = array("q", [0])
@@ -90,6 +96,6 @@ def encode_documents(model: SubwordModel, text: Path, folder: Path) -> TokenArra
             else:
                 starts.append(count)
 
-    tokens = write_tokens(folder, in_chunks(encode(model, sentences())), len(model))
+    tokens = write_tokens(folder, in_chunks(encoded(sentences())), size)
     write_array(folder / "documents.npy", np.array(starts))
     return tokens

@@ -13,7 +13,7 @@ from lorelab.data.datasets import DataSet
 from lorelab.encoder.config import EncoderSetting
 from lorelab.errors import LorelabError
 from lorelab.experiment.text_yaml import TextLoader
-from lorelab.pipeline.settings import KeyProblem, Name, Settings, explain, suggest
+from lorelab.pipeline.settings import KeyProblem, Name, Settings, explain, merged, suggest
 from lorelab.reporting.energy import Energy
 from lorelab.translation.config import TranslationSetting
 
@@ -122,11 +122,3 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if not isinstance(raw, dict):
         raise LorelabError(f"{path} holds no keys; start it with `name: my-experiment`")
     return raw
-
-
-def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    result = dict(base)
-    for key, value in changes.items():
-        both = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
-        result[key] = merged(result[key], value) if both else value
-    return result

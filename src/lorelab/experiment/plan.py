@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterable, Sequence
 
+from lorelab.data.hub import try_to_reach
 from lorelab.data.sources import RESULTS, Sources
 from lorelab.encoder.study import EncoderStudy
 from lorelab.errors import LorelabError
 from lorelab.experiment.config import Config
+from lorelab.pipeline.pending import is_finished
 from lorelab.pipeline.selecting import of_kind
 from lorelab.pipeline.settings import suggest
 from lorelab.pipeline.step import Step
@@ -36,6 +38,7 @@ class Plan:
         credits = tuple((name, s.dataset.licence, s.dataset.citation) for name, s in used)
         main_cards = cards.add(ModelCards, "models", models, credits=credits)
         cards.add(ModelCards, "others", others, credits=credits)
+        self.hub_models = sources.hub_models()
         self.absent_notices = tuple(sources.absent_notices())
         self.page: Page = Summaries(root, config.energy).add(
             Page,
@@ -93,3 +96,12 @@ class Plan:
             known = makers if os.sep in wanted else self.targets
             raise LorelabError(f"No step of this config makes {path}; {suggest(wanted, known)}")
         return [makers[wanted]]
+
+
+def plan_for_a_run(config: Config) -> Plan:
+    """Plan without the optional models that cannot be fetched just now."""
+    plan = Plan(config)
+    wanted = [model for model in plan.hub_models if model.optional and not is_finished(model)]
+    for model in wanted:
+        try_to_reach(model)
+    return Plan(config) if wanted else plan

@@ -20,7 +20,7 @@ def pending_steps(
     # Deleted weights or arrays are made again only for a step that is going to read them.
     for step in reversed(steps):
         if step in pending and not step.summarises:
-            pending.update(filter(lacks_products, step.upstream))
+            pending.update(filter(lacks_products, step.reads_products_of()))
     return pending
 
 
@@ -55,7 +55,8 @@ def lost_model_files(step: Step) -> list[Path]:
 
 def needs_training(step: Step) -> bool:
     """Whether doing the step again takes a training: its own, or one whose weights are gone."""
-    return step.trains or any(lacks_products(s) and needs_training(s) for s in step.upstream)
+    lacking = filter(lacks_products, step.reads_products_of())
+    return step.trains or any(map(needs_training, lacking))
 
 
 def outdated_steps(steps: Sequence[Step]) -> list[Step]:

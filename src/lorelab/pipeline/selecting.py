@@ -19,3 +19,18 @@ def grouped_by(runs: Iterable[S], key: Callable[[S], K]) -> dict[K, list[S]]:
     for run in runs:
         groups.setdefault(key(run), []).append(run)
     return groups
+
+
+def in_order(steps: Iterable[Step]) -> list[Step]:
+    """Put each step after those among them that it builds on, and otherwise keep the order."""
+    given, placed = dict.fromkeys(steps), dict[Step, None]()
+
+    def place(step: Step) -> None:
+        if step in given and step not in placed:
+            for earlier in step.needed:
+                place(earlier)
+            placed[step] = None
+
+    for step in given:
+        place(step)
+    return list(placed)

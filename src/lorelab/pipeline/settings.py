@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
@@ -139,3 +139,11 @@ def explain(error: ValidationError, raw: Any) -> str:
     else:
         message = f"{fault['input']!r} is not accepted; {fault['msg'].replace('Input', 'it', 1)}"
     return f"{'.'.join(keys)}: {message}"
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    result = dict(base)
+    for key, value in changes.items():
+        both = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+        result[key] = merged(result[key], value) if both else value
+    return result

@@ -105,9 +105,13 @@ class Step(metaclass=StepType):
         """Name the methods that it uses, as the `% for:` lines of the bibliographies do."""
         return {self.stage, *self.citations, *filter(None, [self.tool])}
 
-    def outside_models(self) -> list[str]:
-        """Name the models of others that it brings in, for the model cards."""
-        return [each.dataset.name for each in self.sources_read if isinstance(each.dataset, Path)]
+    def outside_models(self) -> dict[str, str]:
+        """Name the models of others that it brings in, with their licences if these are known."""
+        return {s.dataset.name: "" for s in self.sources_read if isinstance(s.dataset, Path)}
+
+    def reads_products_of(self) -> list["Step"]:
+        """List the upstream steps whose large files it would need if it ran now."""
+        return self.upstream
 
     @property
     def tool(self) -> str | None:

@@ -16,6 +16,11 @@ def read_scores(runs: Iterable[Step]) -> list[dict[str, str]]:
     return [row for run in runs if is_finished(run) for row in score_rows(run)]
 
 
+def rows_of(runs: Iterable[Step], metric: str | None) -> list[dict[str, str]]:
+    scores = map(score_rows, filter(is_finished, runs))
+    return [row for own in scores for row in own if row["metric"] == (metric or own[0]["metric"])]
+
+
 def score_cell(
     paper: Paper,
     runs: Sequence[Step] | None,
@@ -25,11 +30,11 @@ def score_cell(
     deviation_style: str = "",
     paper_table: str = "",
 ) -> Scores | None:
-    """Gather runs that differ only in their seed. A run's only metric need not be named."""
+    """Gather runs that differ only in their seed. A run's first metric need not be named."""
     if not runs:
         return None
-    rows = (row for row in read_scores(runs) if row["split"] == split)
-    values = tuple(float(row["value"]) for row in rows if metric in (None, row["metric"]))
+    rows = (row for row in rows_of(runs, metric) if row["split"] == split)
+    values = tuple(float(row["value"]) for row in rows)
     known = paper.published(runs[0], split, metric, paper_table)
     return Scores(
         values,
@@ -46,7 +51,7 @@ def seeds_in_words(count: int) -> str:
 
 
 def signatures(runs: Iterable[Step], metric: str | None) -> list[str]:
-    rows = (row for row in read_scores(runs) if metric in (None, row["metric"]))
+    rows = rows_of(runs, metric)
     return list(dict.fromkeys(row["signature"] for row in rows if row["signature"]))
 
 

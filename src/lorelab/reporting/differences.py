@@ -47,7 +47,16 @@ def on_family(family: list[Comparison], kind: str) -> str:
     if not (done := [each for each in family if each.outcome]):
         return ""
     best = max(done, key=lambda c: (c.system.validation_score(), c.baseline.validation_score()))
-    outcome = best.outcome
+    text = f"The best {kind}: {in_words(best, len(family))}"
+    if len(done) > 1:
+        verdicts = Counter(each.outcome.verdict for each in done if each.outcome)
+        text += f" All verdicts: {', '.join(f'{v} ({n})' for v, n in sorted(verdicts.items()))}."
+    return text
+
+
+def in_words(comparison: Comparison, family: int) -> str:
+    """Describe a finished comparison, which is one of `family`."""
+    outcome = comparison.outcome
     assert outcome
     value, low, high, _ = outcome.difference
     verdict = {"better": "is better than", "worse": "is worse than"}.get(
@@ -55,15 +64,12 @@ def on_family(family: list[Comparison], kind: str) -> str:
     )
     p = p_cell(outcome.corrected_p)
     text = (
-        f"The best {kind}, {best.system.name}, {verdict} {best.baseline.name}: test "
+        f"{comparison.system.name} {verdict} {comparison.baseline.name}: test "
         f"{outcome.metric.title} {fmean(outcome.scores):.1f} against "
         f"{fmean(outcome.baseline_scores):.1f} ({value:+z.1f}; 95% interval {low:+z.1f} to "
         f"{high:+z.1f}; p {p.bound or '='} {p.mean:.3f}"
     )
-    text += f", corrected for {len(family)} comparisons)." if len(family) > 1 else ")."
+    text += f", corrected for {family} comparisons)." if family > 1 else ")."
     if len(outcome.scores) == 1:
         text += " That rests on one seed, and another may well differ."
-    if len(done) > 1:
-        verdicts = Counter(each.outcome.verdict for each in done if each.outcome)
-        text += f" All verdicts: {', '.join(f'{v} ({n})' for v, n in sorted(verdicts.items()))}."
     return text

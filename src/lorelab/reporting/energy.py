@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from lorelab.pipeline.records import required_record
+from lorelab.pipeline.records import finished_record, required_record
 from lorelab.pipeline.settings import Settings
 from lorelab.pipeline.step import Step
 
@@ -31,3 +31,13 @@ def device_use(run: Step, energy: Energy) -> tuple[float, float]:
 
 def emitted_kg(run: Step, energy: Energy) -> float:
     return co2_kg(*device_use(run, energy), energy)
+
+
+def seconds_behind(run: Step) -> float:
+    """Return the seconds of a thread or a GPU that went into a run and all that it builds on,
+    without downloads and the reading of data. What others trained is not counted."""
+    steps = {run}
+    while more := {earlier for step in steps for earlier in step.builds_on} - steps:
+        steps |= more
+    records = (finished_record(step) for step in steps if not step.prepares_data | step.downloads)
+    return sum(r["facts"].get("device_seconds", r["seconds"]) for r in records if r)

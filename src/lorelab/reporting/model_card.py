@@ -66,16 +66,18 @@ def update_credits(cards: ModelCards) -> Facts:
 
 def data_rows(run: Step) -> list[list[str]]:
     sources: dict[str, Source[Any]] = {}
-    models: list[str] = []
+    models: dict[str, str] = {}
     remaining = [run]
     while remaining:
         step = remaining.pop()
         sources |= {source.name: source for source in step.sources_read}
-        models += step.outside_models()
+        models |= step.outside_models()
         remaining += step.builds_on
     rows = [
         [name, source.dataset.licence or "not stated", source.dataset.citation]
         for name, source in sorted(sources.items())
         if not isinstance(source.dataset, Path)
     ]
-    return rows + [[f"the model {name}", "see its own card", ""] for name in models]
+    return rows + [
+        [f"the model {n}", terms or "see its own card", ""] for n, terms in models.items()
+    ]

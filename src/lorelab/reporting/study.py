@@ -21,22 +21,30 @@ class Chosen:
     purpose: str
     name: str
     run: Step
-    """Its folder has the model and the scores."""
+    """Its folder has the scores."""
+    path: Path
+    """What the commands take as MODEL."""
     metric: Metric
-    floor: Step
-    """The baseline that needs no model."""
-    floor_name: str
+    baselines: Mapping[str, Step]
+    """By name. The first is the floor, which needs no model."""
 
     @property
-    def path(self) -> Path:
-        return self.run.folder / "model"
+    def beats_floor(self) -> bool:
+        floor = next(iter(self.baselines.values()))
+        own = main_score(self.run, "valid")[1]
+        return not is_finished(floor) or own > main_score(floor, "valid")[1]
 
     @property
     def scores(self) -> str:
         valid, test = (main_score(self.run, split)[1] for split in SCORED_SPLITS)
         text = f"{valid:.1f} validation and {test:.1f} test {self.metric.title}"
-        beaten = is_finished(self.floor) and main_score(self.floor, "valid")[1] >= valid
-        return text + f": no better than {self.floor_name}" * beaten
+        return text + f": no better than {next(iter(self.baselines))}" * (not self.beats_floor)
+
+    @property
+    def beside(self) -> str:
+        """Give the baselines' test scores."""
+        finished = ((name, run) for name, run in self.baselines.items() if is_finished(run))
+        return ", ".join(f"{name} {main_score(run, 'test')[1]:.1f}" for name, run in finished)
 
 
 class Study(ABC):

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lorelab.data.datasets import DataSet, ParallelData, TaskData, TextData
-from lorelab.data.words import is_unspaced
+from lorelab.data.words import count_words, is_unspaced
 from lorelab.encoder import sizing as encoder_sizing
 from lorelab.files import write_lines
 from lorelab.pipeline.settings import Size, Values
 from lorelab.starter.inputs import TEXT, as_name
+from lorelab.starter.pretrained import AUTO, NONE, announce
 from lorelab.starter.trial import Text, side_like, try_corpus, try_pairs, try_task, try_text
+from lorelab.tokens.subwords import PIECES_PER_WORD
 from lorelab.translation import sizing as translation_sizing
 from lorelab.translation.steps import SIDES
 
@@ -27,7 +29,10 @@ class Draft:
     encoder: Values = field(default_factory=dict)
 
 
-def draft_config(data: dict[str, DataSet], languages: Sequence[str], size: Size) -> Draft:
+def draft_config(
+    data: dict[str, DataSet], languages: Sequence[str], size: Size, outside: dict[str, str]
+) -> Draft:
+    """`outside` has the choice of a pretrained model for each study."""
     draft, sides = Draft(dict(data)), list[list[str]]()
     for name, pairs in data.items():
         if isinstance(pairs, ParallelData):
@@ -73,8 +78,35 @@ def draft_config(data: dict[str, DataSet], languages: Sequence[str], size: Size)
         "text": list(texts) if len(texts) > 1 else next(iter(texts)),
         "sampling": {"held_out_words": held_out},
         "tasks": task_values,
+        "pretrained": pretrained_encoder(outside.get("encoder", NONE), size, available),
     }
+    if tasks:
+        say_what_is_cut(task_text, draft.encoder)
     return draft
+
+
+def pretrained_encoder(choice: str, size: Size, words: int) -> Values:
+    if choice == NONE:
+        return {}
+    automatic = encoder_sizing.AUTOMATIC["cluster" if size == "cluster" else "laptop"]
+    model, download = automatic if choice == AUTO else (choice, "")
+    announce("encoder", model, download)
+    return encoder_sizing.pretrained(size, model, words)
+
+
+def say_what_is_cut(texts: list[str], encoder: Values) -> None:
+    modern = any(isinstance(model, dict) for model in encoder["models"])
+    limits = {"The models trained here": 512 if modern else encoder["pretraining"]["length"]}
+    if encoder["pretrained"]:
+        limits["The pretrained model"] = encoder["pretrained"]["finetuning"].get("max_length", 512)
+    for model, limit in limits.items():
+        cut = sum(count_words(text) * PIECES_PER_WORD > limit for text in texts)
+        if cut > len(texts) / 4:
+            log.warning(
+                "%s will see only the first %d pieces of about %d of %d texts. "
+                "The linear model reads them whole.",
+                *(model, limit, cut, len(texts)),
+            )
 
 
 def add_translation(draft: Draft, name: str, dataset: ParallelData, size: Size) -> list[list[str]]:

@@ -5,6 +5,7 @@ import math
 import os
 import shutil
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +20,15 @@ from lorelab.pipeline.home import workflow_home
 from lorelab.pipeline.settings import Size
 from lorelab.starter.draft import MADE_TEXT, Draft, draft_config
 from lorelab.starter.inputs import Inputs, as_name, data_sets
+from lorelab.starter.pretrained import choices
 
 WIDTH = 84
 PROFILE = (Path("slurm/config.yaml"), Path("slurm/controller.sh"))
 
 
-def create_project(folder: Path, inputs: Inputs, size: Size) -> list[Path]:
+def create_project(
+    folder: Path, inputs: Inputs, size: Size, pretrained: Sequence[str] = ()
+) -> list[Path]:
     """Write a project, and return its files. After a fault in the data none is written."""
     files = [DEFAULT_CONFIG, *PROFILE, *([MADE_TEXT] if inputs.tasks and not inputs.text else [])]
     for path in (folder / file for file in files):
@@ -34,9 +38,11 @@ def create_project(folder: Path, inputs: Inputs, size: Size) -> list[Path]:
     for name, dataset in data.items():
         if any(home.is_relative_to(path.resolve()) for _, path in dataset.paths()):
             raise LorelabError(f"{folder} would lie among the files of {name}. Choose another.")
+    wanted = {"translation": inputs.parallel, "encoder": inputs.tasks}
+    outside = choices(pretrained, [study for study, given in wanted.items() if given], size)
     with tempfile.TemporaryDirectory() as trial:
         with contextlib.chdir(trial):
-            draft = draft_config(data, inputs.languages, size)
+            draft = draft_config(data, inputs.languages, size, outside)
         write_text(Path(trial, DEFAULT_CONFIG), config_text(draft, home, size))
         shutil.copytree(workflow_home() / "slurm", Path(trial, "slurm"))
         for file in files:

@@ -41,7 +41,7 @@ class Outcome:
         return "better" if self.difference.value > 0 else "worse"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Comparison:
     system: System
     baseline: System

@@ -96,8 +96,7 @@ class Together:
 
 
 def inner_matrices(model: nn.Module) -> dict[int, torch.Tensor]:
-    """Return the trained weights of linear layers, without an output layer that is the
-    embedding."""
-    embeddings = {id(m.weight) for m in model.modules() if isinstance(m, nn.Embedding)}
-    weights = (m.weight for m in model.modules() if isinstance(m, nn.Linear))
-    return {id(w): w for w in weights if w.requires_grad and id(w) not in embeddings}
+    """Return the trained matrices inside the stacks of layers. Heads and embeddings lie outside."""
+    stacks = (each for each in model.modules() if isinstance(each, nn.ModuleList))
+    weights = (m.weight for stack in stacks for m in stack.modules() if isinstance(m, nn.Linear))
+    return {id(w): w for w in weights if w.requires_grad}

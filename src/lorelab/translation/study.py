@@ -53,7 +53,14 @@ class TranslationStudy(Study):
 
     def best_models(self) -> list[Chosen]:
         return [
-            Chosen(grid.name, name_of(run), run, BLEU, grid.copy, "copying the source")
+            Chosen(
+                grid.name,
+                name_of(run),
+                run,
+                run.folder / "model",
+                BLEU,
+                {"copying the source": grid.copy},
+            )
             for grid in self.grids
             if (run := best_of(grid.evaluated))
         ]

@@ -1,24 +1,31 @@
-"""Held-out loss against compute, and the fitted laws."""
+"""Held-out loss and task scores against compute, and the fitted laws."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from lorelab.encoder.compute import non_embedding, training_flops
-from lorelab.encoder.steps import LawFiles, PretrainBert
+from lorelab.encoder.report.comparisons import metric_of
+from lorelab.encoder.report.tables import system_of
+from lorelab.encoder.steps import LawFiles, PretrainBert, TaskRun
 from lorelab.files import read_json
 from lorelab.pipeline.pending import is_finished
 from lorelab.pipeline.selecting import grouped_by
 from lorelab.pipeline.settings import format_count
 from lorelab.reporting.cells import curve
 from lorelab.reporting.drawing import finish, panels, styles
+from lorelab.reporting.energy import seconds_behind
 from lorelab.reporting.laws import laws_figure
 from lorelab.stats.scaling.runs import read_runs
+from lorelab.stats.scores import main_score
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+OUTWARDS = math.floor, math.ceil
 VALUES = {"valid_loss": "Nats per piece", "valid_loss_per_character": "Nats per character"}
 
 
@@ -47,6 +54,25 @@ def loss_by_flops(runs: Sequence[PretrainBert], zoom: bool = False) -> Figure:
             panel.ticklabel_format(axis="x", useMathText=True)
     columns = min(len(models), 3) if len(models) > 1 else 0
     return finish(figure, "FLOPs (6NT, N non-embedding)", legend_columns=columns)
+
+
+def score_by_time(runs: Sequence[TaskRun]) -> Figure:
+    tasks = grouped_by(runs, lambda run: run.task)
+    figure, axes = panels(list(tasks), columns=2)
+    looks = styles(list(map(system_of, runs)))
+    for panel, own in zip(axes, tasks.values(), strict=True):
+        for name, models in grouped_by(filter(is_finished, own), system_of).items():
+            sizes = grouped_by(models, lambda run: run.words).values()
+            minutes = [fmean(map(seconds_behind, seeds)) / 60 for seeds in sizes]
+            scores = [fmean(main_score(run, "test")[1] for run in seeds) for seeds in sizes]
+            panel.plot(minutes, scores, label=name, markersize=5, **looks[name])
+        panel.set(xscale="log", ylabel=f"Test {metric_of(own[0].data).title}")
+        panel.xaxis.set_major_formatter("{x:g}")
+        panel.xaxis.set_minor_formatter("")
+        panel.set_xlim(
+            *(10.0 ** f(math.log10(x)) for f, x in zip(OUTWARDS, panel.get_xlim(), strict=True))
+        )
+    return finish(figure, "Minutes")
 
 
 def fitted_laws_figure(steps: Sequence[LawFiles]) -> Figure:

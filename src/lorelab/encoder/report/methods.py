@@ -50,7 +50,7 @@ def on_language(name: str, berts: list[PretrainBert], tuned: list[Finetune]) -> 
             f"with {seeds_in_words(max(run.seed or 1 for run in tuned))}, and the epoch that was "
             "best on validation data was tested."
         )
-        for settings, runs in grouped_by(tuned, lambda run: run.finetuning).items():
+        for settings, runs in grouped_by(tuned, lambda run: run.settled().finetuning).items():
             parts[f"fine-tuning on {listed([run.task for run in runs])}"] = settings
     if all(map(URBIZU.factors, [*berts, *tuned])):
         return " ".join([*sentences, "These are the paper's data and settings."])

@@ -5,7 +5,15 @@ from typing import TypeVar
 
 from lorelab.encoder import steps
 from lorelab.encoder.grid import EncoderGrid
-from lorelab.encoder.report import claims, comparisons, costs, descriptions, figures, tables
+from lorelab.encoder.report import (
+    claims,
+    classes,
+    comparisons,
+    costs,
+    descriptions,
+    figures,
+    tables,
+)
 from lorelab.encoder.report.optima import optima_table
 from lorelab.pipeline.selecting import grouped_by, of_kind
 from lorelab.pipeline.settings import format_count
@@ -13,6 +21,7 @@ from lorelab.pipeline.step import Step
 from lorelab.reporting.claims import declare_claims
 from lorelab.reporting.plateau import plateau_table
 from lorelab.reporting.steps import ScoresFile, Summaries
+from lorelab.reporting.trials import trials_table
 
 S = TypeVar("S", bound=Step)
 OPTIMA = {
@@ -31,7 +40,7 @@ def declare_summaries(grids: list[EncoderGrid], add: Summaries) -> None:
     checkpoints, energy = every(steps.Checkpoint), add.energy
     last = [step for step in checkpoints if step.update == step.pretrained.training.updates]
     largest = [run for grid in grids for run in largest_berts(grid)]
-    beside_baselines = [r for grid in grids if grid.setting.baselines for r in largest_runs(grid)]
+    beside_baselines = [run for grid in grids for run in largest_runs(grid)]
     if scored := [*checkpoints, *every(steps.TaskRun)]:
         add.add(ScoresFile, "encoder", scored, rows=partial(costs.scores_and_costs, energy))
     made = (claim for grid in grids for claim in claims.claims(grid))
@@ -47,9 +56,9 @@ def declare_summaries(grids: list[EncoderGrid], add: Summaries) -> None:
     for task, runs in grouped_by(final, lambda run: run.task).items():
         add.table(f"encoder_task_{task}", tables.task_table, runs)
     add.table("encoder_baselines", tables.baselines_table, beside_baselines)
-    for grid in (grid for grid in grids if grid.setting.models):
-        name = f"encoder_differences_{grid.language}"
-        add.table(name, comparisons.differences, grid.of_kind(steps.TaskRun))
+    add.table("encoder_adaptation", classes.adaptation_table, every(steps.AdaptModel))
+    for grid in grids:
+        declare_tasks(grid, add)
     for name in dict.fromkeys(name for grid in grids for name in grid.setting.comparisons):
         compared = [checkpoint for grid in grids for checkpoint in grid.compared(name)]
         tuned = [run for run in every(steps.Finetune) if run.start in compared]
@@ -68,6 +77,30 @@ def declare_summaries(grids: list[EncoderGrid], add: Summaries) -> None:
         declare_curves(grid, add)
     for grid in grids:
         declare_laws(grid, add)
+
+
+def declare_tasks(grid: EncoderGrid, add: Summaries) -> None:
+    language, runs = grid.language, grid.of_kind(steps.TaskRun)
+    if any(map(comparisons.has_read_text, runs)):
+        add.table(f"encoder_differences_{language}", comparisons.differences, runs)
+    tuned = {
+        f"{run.task}, {comparisons.name_of(run, bool(grid.setting.comparisons))}": run
+        for run in grid.first_seeds.values()
+        if run.trials
+    }
+    trials = [trial for run in tuned.values() for trial in run.trials]
+    add.table(f"encoder_trials_{language}", partial(trials_table, tuned), trials)
+    for best in grid.of_kind(steps.BestModel):
+        name = f"{language}_{best.data.task}"
+        add.table(f"encoder_classes_{name}", classes.classes_table, [best])
+        add.table(f"encoder_confusion_{name}", classes.confusion_table, [best])
+    add.figure(
+        f"encoder_score_by_time_{language}",
+        figures.score_by_time,
+        [run for run in final_runs(grid) if not run.is_floor],
+        f"{language}: each model's test score against the time of a CPU thread or a GPU that went "
+        "into it here, pre-training included. Lines join the corpus sizes of one model.",
+    )
 
 
 def declare_curves(grid: EncoderGrid, add: Summaries) -> None:

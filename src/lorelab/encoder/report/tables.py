@@ -170,7 +170,7 @@ def system_of(run: TaskRun) -> str:
 
 def column_of(run: TaskRun) -> str:
     if run.words is None:
-        return NO_CORPUS if run.is_floor else OTHER_CORPUS
+        return NO_CORPUS if run.is_floor or run.is_simple else OTHER_CORPUS
     return NO_CORPUS if run.update == 0 else format_count(run.words)
 
 

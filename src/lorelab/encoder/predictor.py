@@ -1,0 +1,136 @@
+"""A task's model of any kind, on raw text. A simple model needs no torch."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+from zipfile import BadZipFile
+
+import regex
+from safetensors import SafetensorError
+
+from lorelab.data.readers import clean
+from lorelab.encoder.labelled import Example, Labelled
+from lorelab.encoder.metrics import TASK_METRICS, as_iobes, choose_metric
+from lorelab.encoder.simple.crf import CRF_FILE, Crf
+from lorelab.encoder.simple.linear import LINEAR_FILE, Linear
+from lorelab.encoder.word_splitting import Span, WordSplitter
+from lorelab.errors import LorelabError
+from lorelab.files import check_format, read_json
+
+FORMAT = 1
+SETTINGS_FILE = "task.json"
+
+
+class Labeller(Protocol):
+    def label(self, examples: Sequence[Example]) -> list[Labelled]: ...
+
+
+def find_task_model(folder: Path) -> Path | None:
+    for candidate in (folder / "simple", folder / "model", folder):
+        if (candidate / SETTINGS_FILE).is_file() or stock_settings(candidate):
+            return candidate
+    return None
+
+
+def stock_settings(folder: Path) -> dict[str, Any] | None:
+    """Describe a network that has no settings of ours, as those of the first release have not."""
+    config = read_json(folder / "config.json") if (folder / "config.json").is_file() else {}
+    if not (kind := "".join(config.get("architectures") or ())).endswith("Classification"):
+        return None
+    task, labels = "tagging" if "ForToken" in kind else None, list(config.get("label2id") or ())
+    metric = choose_metric(task or "classification", labels)
+    return {"format": FORMAT, "task": task, "metric": metric, "precision": "auto", "labels": labels}
+
+
+def load_labeller(folder: Path, settings: dict[str, Any]) -> Labeller:
+    try:
+        if (folder / CRF_FILE).exists():
+            return Crf(folder)
+        if (folder / LINEAR_FILE).exists():
+            return Linear.load(folder)
+        from lorelab.encoder.network import Network
+
+        return Network(folder, settings["task"] == "tagging", settings["precision"])
+    except (OSError, ValueError, EOFError, BadZipFile, SafetensorError) as error:
+        cause = str(error).partition("\n")[0]
+        raise LorelabError(f"{folder} is damaged or not whole ({cause}). Copy it again.") from None
+
+
+class Predictor:
+    def __init__(self, folder: Path | str) -> None:
+        """`folder` is `best/<task>`, a run's folder that has a model, or a model itself."""
+        if not (found := find_task_model(Path(folder))):
+            raise LorelabError(
+                f"{folder} holds no task model of lorelab. Name one such as "
+                "results/NAME/encoder/LANGUAGE/best/TASK; `lorelab report` lists them."
+            )
+        path = found / SETTINGS_FILE
+        self.settings = read_json(path) if path.exists() else stock_settings(found) or {}
+        check_format(path, self.settings["format"], FORMAT)
+        self.splitter = WordSplitter(self.settings.get("words"))
+        self.model = load_labeller(found, self.settings)
+
+    def predict(self, lines: Sequence[str], tokenized: bool = False) -> list[dict[str, Any]]:
+        """Give one result for each line. With `tokenized`, spaces alone part a tagger's words."""
+        if self.settings["task"] != "tagging":
+            found = self.labelled([self.texts_of(line) for line in lines])
+            return [
+                {"text": line, "label": each and each.labels[0], "score": each and each.score}
+                for line, each in zip(lines, found, strict=True)
+            ]
+        places = [self.words_of(line, tokenized) for line in lines]
+        words = [
+            [clean(line[a:b]) for a, b in own] for line, own in zip(lines, places, strict=True)
+        ]
+        found = self.labelled([{"tokens": own} if own else None for own in words])
+        tags = (each.labels if each else [] for each in found)
+        return [self.tagged(*each) for each in zip(lines, places, tags, strict=True)]
+
+    def labelled(self, examples: list[Example | None]) -> list[Labelled | None]:
+        """Label all but the empty lines."""
+        present = [example for example in examples if example]
+        found = iter(self.model.label(present) if present else ())
+        return [next(found) if example else None for example in examples]
+
+    def texts_of(self, line: str) -> Example | None:
+        first, tab, second = line.partition("\t")
+        if not clean(line):
+            return None
+        if self.settings["task"] == "pairs" and not tab:
+            raise LorelabError(
+                f"This model reads pairs, and {line[:40]!r} has no tab. Put one between the texts."
+            )
+        if tab and self.settings["task"] != "classification":
+            return {"text": clean(first), "text_b": clean(second)}
+        return {"text": clean(line)}
+
+    def words_of(self, line: str, tokenized: bool) -> list[Span]:
+        spaced = (each.span() for each in regex.finditer(r"\S+", line))
+        spans = spaced if tokenized else self.splitter.spans(line)
+        return [(start, end) for start, end in spans if clean(line[start:end])]
+
+    def tagged(self, line: str, places: list[Span], tags: list[str]) -> dict[str, Any]:
+        found = entities_in(tags) if TASK_METRICS[self.settings["metric"]].of_entities else ()
+        spans = ((label, places[first][0], places[last][1]) for label, first, last in found)
+        return {
+            "text": line,
+            "tokens": [line[start:end] for start, end in places],
+            "tags": tags,
+            "entities": [
+                {"start": start, "end": end, "label": label, "text": line[start:end]}
+                for label, start, end in spans
+            ],
+        }
+
+
+def entities_in(tags: list[str]) -> Iterator[tuple[str, int, int]]:
+    """Yield each entity's type, first and last word, as scoring finds them. seqeval itself would
+    take a second to import."""
+    first, before, open_type = 0, "O", ""
+    for i, tag in enumerate([*as_iobes([tags])[0], "O"]):
+        prefix, _, kind = tag.partition("-")
+        if not (before in "BI" and prefix in "IE" and kind == open_type):
+            if before != "O":
+                yield open_type, first, i - 1
+            first = i
+        before, open_type = prefix, kind

@@ -1,0 +1,1 @@
+"""The models that train in seconds: a CRF and a linear model. They need no torch."""

@@ -1,0 +1,42 @@
+"""`init --pretrained`: which models from outside take part."""
+
+import logging
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from lorelab.errors import LorelabError
+from lorelab.pipeline.settings import Size
+
+AUTO, NONE = "auto", "none"
+STUDIES = ("translation", "encoder")
+log = logging.getLogger(__name__)
+
+
+def choices(given: Sequence[str], studies: Collection[str], size: Size) -> dict[str, str]:
+    """Return `auto`, `none` or a model for each of the project's studies."""
+    chosen = dict.fromkeys(studies, NONE if size == "demo" else AUTO)
+    for value in given:
+        study, _, name = value.partition("=") if value.startswith(STUDIES) else ("", "", "")
+        if not name:
+            study, name = "", value
+        name = name.lower() if name.lower() in (AUTO, NONE) else name
+        if not study and name not in (AUTO, NONE) and len(studies) != 1:
+            remedy = f"write translation={name} or encoder={name}"
+            remedy = remedy if studies else "give --task or --parallel"
+            raise LorelabError(f"--pretrained {name}: it is unclear what it is for; {remedy}.")
+        if study and study not in studies:
+            option = "--parallel" if study == "translation" else "--task"
+            raise LorelabError(f"--pretrained {value} has nothing to fine-tune on. Give {option}.")
+        place = str(Path(name).resolve()) if Path(name).is_dir() else name
+        chosen |= dict.fromkeys([study] if study else studies, place)
+    return chosen
+
+
+def announce(study: str, model: str, download: str) -> None:
+    if not Path(model).is_dir():
+        log.info(
+            "%s: the first run downloads %s%s from Hugging Face. --pretrained none does without.",
+            study,
+            model,
+            f" ({download})" * bool(download),
+        )

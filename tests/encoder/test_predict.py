@@ -1,0 +1,197 @@
+import io
+import json
+import subprocess
+import sys
+from contextlib import chdir
+
+import pytest
+from cards import follow_card
+from hypothesis import given
+from hypothesis import strategies as st
+from toy import encoder_plan, run, write_data
+from typer.testing import CliRunner
+
+from lorelab.cli import streaming
+from lorelab.cli.main import app
+from lorelab.encoder.breakdown import all_scores, by_class, confusion, sample_errors
+from lorelab.encoder.metrics import scored_entities
+from lorelab.encoder.predictor import Predictor, entities_in
+from lorelab.encoder.word_splitting import WordSplitter, learn_splitting
+from lorelab.errors import LorelabError
+from lorelab.files import read_json_lines
+from lorelab.pipeline.records import facts_of
+from lorelab.stats.scores import score_rows
+
+MODERN = {"layers": 1, "width": 32, "feed_forward": 48, "heads": 2, "architecture": "modern"}
+SETTING = {
+    "tasks": {"sa": "mood", "qnli": "answers"},
+    "models": {"modern": MODERN},
+    "pretraining": {"next_sentence": False, "optimiser": "muon", "last_mask_rate": 0.1},
+    "finetuning": {"keep_weights": True, "precision": "fp32", "epochs": 2},
+    "word_vectors": True,
+}
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    with chdir(folder := tmp_path_factory.mktemp("finished")):
+        write_data(folder)
+        return folder, run(encoder_plan(**SETTING), "encoder_best")
+
+
+@pytest.fixture
+def plan(finished, monkeypatch):
+    monkeypatch.chdir(finished[0])
+    return finished[1]
+
+
+def runs_of(plan, task=None):
+    runs = [*plan.of_stage("encoder_finetune"), *plan.of_stage("encoder_simple")]
+    return [each for each in runs if task in (None, each.task)]
+
+
+def lorelab(*arguments, text=None):
+    result = CliRunner().invoke(app, list(map(str, arguments)), text, catch_exceptions=False)
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def line_of(example):
+    texts = [example[key] for key in ("text", "text_b") if key in example]
+    return "\t".join(texts) or " ".join(example["tokens"])
+
+
+def test_each_kind_of_model_predicts_on_raw_text_what_its_run_did(plan):
+    assert {each.model for each in runs_of(plan, "sa")} == {
+        "toy",
+        "modern",
+        "linear",
+        "linear+vectors",
+    }
+    for step in runs_of(plan):
+        examples = read_json_lines(step.folder / "test.predictions.jsonl")
+        found = lorelab("predict", step.folder, text="\n".join(map(line_of, examples)))
+        key = "tags" if step.task == "nerc" else "label"
+        assert [each[key] for each in found] == [each["predicted"] for each in examples]
+        assert all(0.5 <= each.get("score", 1) <= 1 for each in found)
+
+
+def test_evaluating_on_its_own_test_set_gives_a_models_scores(plan):
+    for step in [*runs_of(plan), *plan.of_stage("encoder_best")]:
+        [found] = lorelab("evaluate", step.folder, step.data.examples("test"), "--json")
+        rows = [row for row in score_rows(step) if row["split"] == "test"]
+        assert found["metrics"] == {row["metric"]: float(row["value"]) for row in rows}
+
+
+def test_a_test_set_with_other_labels_is_refused(plan, tmp_path):
+    (file := tmp_path / "test.tsv").write_text("text\tlabel\nama sika\tRICH\nkofi fie\tPOOR\n")
+    with pytest.raises(LorelabError, match=r"lacks: POOR, RICH.*rename_labels"):
+        lorelab("evaluate", runs_of(plan, "sa")[-1].folder, file)
+
+
+def test_each_cards_code_runs_on_a_whole_test_set_and_on_a_long_sentence(plan):
+    for step in runs_of(plan):
+        script = follow_card(step.folder / "model")
+        examples = read_json_lines(step.folder / "test.predictions.jsonl")
+        if "Predictor" in script:
+            assert len(script["model"].predict(list(map(line_of, examples)))) == len(examples)
+        elif step.task == "nerc":
+            assert [script["tag"](e["tokens"]) for e in examples] == [
+                e["predicted"] for e in examples
+            ]
+            assert len(script["tag"](["Yaw", "adwuma", "\u200b"] * 400)) == 1200
+        else:
+            texts = [{"text": e["text"], "text_pair": e.get("text_b")} for e in examples]
+            found = [each["label"] for each in script["model"](texts, truncation=True)]
+            assert found == [each["predicted"] for each in examples]
+
+
+def test_entities_point_into_the_raw_line_whatever_its_length(plan):
+    line = "  ama (Sea\u0301n),\tkofi Yaw. "
+    crf = runs_of(plan, "nerc")[-2].folder
+    found, empty = Predictor(crf).predict([line, " "])
+    assert found["tokens"] == ["ama", "(", "Sea\u0301n", ")", ",", "kofi", "Yaw", "."]
+    assert [line[e["start"] : e["end"]] for e in found["entities"]] == ["Sea\u0301n", "Yaw"]
+    assert empty == {"text": " ", "tokens": [], "tags": [], "entities": []}
+    assert Predictor(crf).predict([line], tokenized=True)[0]["tokens"] == line.split()
+    for step in runs_of(plan, "nerc"):
+        [long] = Predictor(step.folder).predict(["ama Yaw " * 1000 + "x" * 3000])
+        assert len(long["tags"]) == 2001
+
+
+def test_a_pair_needs_its_tab_and_a_folder_its_model(plan):
+    with pytest.raises(LorelabError, match="has no tab"):
+        Predictor(runs_of(plan, "qnli")[-1].folder).predict(["ama kofi"])
+    with pytest.raises(LorelabError, match="holds no task model"):
+        Predictor(plan.root)
+
+
+def test_a_simple_model_answers_each_line_as_it_comes_and_without_torch(plan):
+    code = "from lorelab.cli.main import main; import sys\n"
+    code += "sys.modules.update(torch=None, sklearn=None, transformers=None); main()"
+    command = [sys.executable, "-c", code, "predict", runs_of(plan, "sa")[-1].folder]
+    with subprocess.Popen(command, stdin=-1, stdout=-1, text=True, bufsize=1) as process:
+        for text, label in [("sika sika ama", "rich"), ("", None), ("kofi fie nsu", "poor")]:
+            process.stdin.write(text + "\n")
+            assert json.loads(process.stdout.readline())["label"] == label
+    assert process.returncode == 0
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_piped_text_is_read_in_any_usual_encoding(monkeypatch, encoding):
+    lines = ["Tá Seán ag obair sa bhaile mór inniu.", "", "Níl sé féin ná a mháthair ann."] * 20
+    data = "\r\n".join(lines).encode(encoding)
+    monkeypatch.setattr(streaming, "BYTES_AT_ONCE", 50)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    assert [line for group in streaming.line_groups(None, None) for line in group] == lines
+
+
+@pytest.mark.parametrize(
+    ("training", "raw", "words"),
+    [
+        ("a - b , c .", "x-y, z's 1,5.", "x - y , z's 1,5 ."),
+        ("a-b c-d - l ' eau .", "x-y l'ami - z", "x-y l ' ami - z"),
+        ("Dkt. A . Dkt. B . c ... d", "Dkt. Juma.Sasa...", "Dkt. Juma . Sasa ..."),
+        ("a, b. c, d.", "x, y. (z)", "x, y. ( z )"),
+        ("1 , 000 x", "2,500", "2 , 500"),
+        ("北京 是 首都 。", "北京是大城。ab", "北京 是 大 城 。 ab"),
+        ("ọ̀rọ̀ कि .", "ọ̀rọ̀, किताब।", "ọ̀rọ̀ , किताब ।"),
+    ],
+)
+def test_raw_text_is_split_as_the_training_data_was(training, raw, words):
+    splitter = WordSplitter(learn_splitting([training.split()]))
+    assert [raw[a:b] for a, b in splitter.spans(raw)] == words.split()
+
+
+@given(st.text("ab.,'- \t1北\u0301😀"))
+def test_splitting_loses_no_character(text):
+    splitter = WordSplitter(learn_splitting([["a.", "a.", "b-a", "..", "北北"]]))
+    assert "".join(text[a:b] for a, b in splitter.spans(text)) == "".join(text.split())
+
+
+@given(st.lists(st.sampled_from(["O", *(f"{p}-{k}" for p in "BIESLU" for k in ("A", "B-C"))])))
+def test_entities_are_those_that_scoring_finds(tags):
+    assert set(entities_in(tags)) == scored_entities([tags])[0]
+
+
+def test_scores_by_class_are_as_counted_by_hand():
+    words = ["Ama", "Yaw", "wo", "Kano", "ne", "UN"]
+    examples = [{"tokens": words, "tags": ["B-PER", "I-PER", "O", "B-LOC", "O", "B-ORG"]}]
+    given = [["B-PER", "O", "O", "B-LOC", "O", "B-LOC"]]
+    counts = confusion("entity_f1", examples, given)
+    assert counts == dict.fromkeys(
+        [("PER", "(none)"), ("(none)", "PER"), ("LOC", "LOC"), ("ORG", "LOC")], 1
+    )
+    place = by_class("entity_f1", counts)["LOC"]
+    assert (place["precision"], place["recall"]) == (50, 100)
+    scores = all_scores("entity_f1", examples, given)
+    assert scores == pytest.approx({"f1": 100 / 3, "macro_f1": 200 / 9})
+    [[_, wanted, got]] = sample_errors("entity_f1", examples, given)
+    assert (wanted, got) == ("Ama Yaw: PER; UN: ORG", "Ama: PER; UN: LOC")
+
+
+def test_the_best_models_record_has_its_classes_and_the_simple_ones_hold_no_pickle(plan):
+    for best in plan.of_stage("encoder_best"):
+        facts = facts_of(best)
+        assert sum(count for *_, count in facts["confusion"]) >= len(facts["classes"]) > 0
+    files = {f.name for s in plan.of_stage("encoder_simple") for f in s.folder.glob("model/*")}
+    assert files == {"README.md", "task.json", "model.crfsuite", "linear.npz", "vectors.npz"}
