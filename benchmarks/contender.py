@@ -106,11 +106,11 @@ def translation_decode(case: str, side: str, seed: int) -> dict[str, float]:
     step = first("translation_evaluate")
     translator = Translator(step.folder)
     lines = stored_lines(step.data.text("test", "source"))
-    sources = [translator.subwords.encode(translator.source.encode(line)) for line in lines]
+    sources = [translator.pieces.encode(line) for line in lines]
     started = time.perf_counter()
-    written = sum(len(ids) + 1 for ids in translator.search(sources))
+    written = sum(len(found) + 1 for found, _ in translator.search(sources))
     seconds, tokens = time.perf_counter() - started, sum(map(len, sources))
-    of_source, of_target = translation_weights(step.trained.shape, len(translator.subwords))
+    of_source, of_target = translation_weights(step.trained.shape, step.vocabulary.size)
     flops = 2 * (of_source * tokens + of_target * written * step.decoding.beam)
     return {"tokens": tokens, "seconds": seconds, "flops": flops}
 

@@ -34,7 +34,10 @@ def preprocess_command() -> list[str]:
     shutil.rmtree(folder(), ignore_errors=True)
     weights = load_weights(step.trained.weights, step.vocabulary.folder)
     export_fairseq(weights, step.trained.shape, pieces(subwords), folder())
-    for side, pipeline in (("source", translator.source), ("target", translator.target)):
+    for side, pipeline in (
+        ("source", translator.pieces.source),
+        ("target", translator.pieces.target),
+    ):
         array = TokenArray.open(step.vocabulary.array("train", side))
         test = map(pipeline.encode, stored_lines(step.data.text("test", side)))
         splits = {

@@ -42,7 +42,7 @@ class Schema(GenerateJsonSchema):
                 short = [full["items"]]
             case "as_mapping" | "with_presets" | "as_parts":
                 short = [{"type": "string"}, {"type": "array"}]
-            case "from_name":
+            case "from_name" | "from_model_name":
                 short = [{"type": "string"}]
             case "parse_header":
                 short = [{"type": "boolean"}]

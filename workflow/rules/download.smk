@@ -16,6 +16,12 @@ use rule download_data as download_model with:
         folder=folders("download_model"),
 
 
+use rule download_data as download_translator with:
+    """Fetch a pretrained translation model from Hugging Face."""
+    wildcard_constraints:
+        folder=folders("download_translator"),
+
+
 use rule download_data as download_comet with:
     """Fetch a COMET model, and its encoder's tokenizer."""
     wildcard_constraints:

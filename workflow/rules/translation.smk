@@ -18,9 +18,9 @@ use rule step as translation_vocabulary with:
 
 
 use rule step as translation_corpus with:
-    """Write a real, shuffled, spliced or artificial corpus as a token array."""
+    """Write a real, shuffled, spliced, back-translated or artificial corpus as a token array."""
     input:
-        records_of("vocabulary", "data", "source", "original", "lengths"),
+        records_of("vocabulary", "data", "source", "original", "lengths", "translator", "others"),
     wildcard_constraints:
         folder=folders("translation_corpus"),
 
@@ -36,9 +36,34 @@ use rule step as translation_statistics with:
 use rule step as translation_pretrain with:
     """Pre-train on a corpus, on any number of GPUs. Writes model.safetensors and log.jsonl."""
     input:
-        records_of("corpus", "vocabulary"),
+        records_of("corpus", "vocabulary", "start"),
     wildcard_constraints:
         folder=folders("translation_pretrain"),
+    threads: training_threads
+
+
+use rule step as translation_parent with:
+    """Give another run's model a row for each piece of this setting's vocabulary."""
+    input:
+        records_of("vocabulary"),
+    wildcard_constraints:
+        folder=folders("translation_parent"),
+
+
+use rule step as translation_prepare with:
+    """Give a pretrained model the tags and letters it lacks, and write the pairs in its pieces."""
+    input:
+        records_of("original", "data"),
+    wildcard_constraints:
+        folder=folders("translation_prepare"),
+
+
+use rule step as translation_tune with:
+    """Fine-tune a pretrained model on the pairs, on one GPU."""
+    input:
+        records_of("prepared", "trials", "trial_inputs"),
+    wildcard_constraints:
+        folder=folders("translation_tune"),
     threads: training_threads
 
 
@@ -78,6 +103,42 @@ use rule step as translation_copy with:
         counts="{folder}/test.counts.npz",
     wildcard_constraints:
         folder=folders("translation_copy"),
+
+
+use rule translation_evaluate as translation_evaluate_pretrained with:
+    """Export a pretrained model, as it is or fine-tuned, translate with it, and score that."""
+    input:
+        records_of("trained", "prepared", "data"),
+    wildcard_constraints:
+        folder=folders("translation_evaluate_pretrained"),
+
+
+use rule translation_copy as translation_as_it_is with:
+    """Score a parent model before it has seen these pairs."""
+    wildcard_constraints:
+        folder=folders("translation_as_it_is"),
+
+
+use rule step as translation_system with:
+    """Score another system's translations of the test set."""
+    input:
+        records_of("data"),
+    output:
+        record="{folder}/run.json",
+        scores="{folder}/scores.csv",
+        test="{folder}/test.hyp",
+        counts="{folder}/test.counts.npz",
+    wildcard_constraints:
+        folder=folders("translation_system"),
+
+
+use rule translation_copy as translation_best with:
+    """Hand over the translator that is best on validation data."""
+    input:
+        records_of("runs"),
+    wildcard_constraints:
+        folder=folders("translation_best"),
+    localrule: True
 
 
 use rule step as comet_score with:

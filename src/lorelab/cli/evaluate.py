@@ -7,14 +7,23 @@ from typing import Any
 from tabulate import tabulate
 
 from lorelab.encoder.evaluation import evaluate_task
+from lorelab.encoder.predictor import find_task_model
+from lorelab.errors import LorelabError
+from lorelab.translation.evaluation import evaluate_translator
+from lorelab.translation.model_folder import find_model
 
 
 def evaluate_model(model: Path, files: Sequence[str], reading: Mapping[str, Any]) -> dict[str, Any]:
-    return evaluate_task(model, files, reading)
+    if find_model(model):
+        return evaluate_translator(model, files, reading)
+    if find_task_model(model):
+        return evaluate_task(model, files, reading)
+    raise LorelabError(f"{model} holds no model of lorelab. `lorelab report` lists the best ones.")
 
 
 def in_words(found: dict[str, Any]) -> str:
-    lines = [f"{name:10}{value:.4g}" for name, value in found["metrics"].items()]
+    signed = found.get("signatures", {})
+    lines = [f"{k:10}{v:<8.4g}{signed.get(k, '')}".strip() for k, v in found["metrics"].items()]
     if classes := found.get("classes"):
         rows = [{"class": name, **scores} for name, scores in classes.items()]
         lines += ["", tabulate(rows, "keys", floatfmt=".1f", disable_numparse=[0])]

@@ -298,17 +298,41 @@ def evaluate(
 
 @app.command()
 def translate(
-    model: Annotated[Path, typer.Argument(help="A run's folder, or an exported model.")],
+    model: Annotated[Path, typer.Argument(help="A setting's best/, a run's folder, or an export.")],
+    file: Annotated[
+        str | None, typer.Argument(help="Text, .md, .srt, .csv or .tsv; by default standard input.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write it here.")] = None,
+    column: Annotated[str | None, typer.Option(help="Of a table: its name, or number.")] = None,
     encoding: Encoding = None,
+    confidence: Annotated[
+        bool, typer.Option("--confidence", help="Add a tab and a number from 0 to 1 to each line.")
+    ] = False,
     int8: Annotated[bool, typer.Option("--int8", help="Faster, and slightly different.")] = False,
+    guards: Annotated[
+        bool | None, typer.Option(help="Prepare for real text; by default as the run did.")
+    ] = None,
 ) -> None:
-    """Translate standard input, line for line."""
-    from lorelab.cli.streaming import line_groups
-    from lorelab.translation.translator import Translator
+    """Translate lines, or a document with its structure kept."""
+    from lorelab.cli.translate import translated_groups
+    from lorelab.files import write_lines
 
-    translator = Translator(model, int8)
-    for lines in line_groups(None, known_encoding(encoding)):
-        print(*translator.translate(lines), sep="\n", flush=True)
+    if output and file and output.resolve() == Path(file).resolve():
+        raise LorelabError(f"{output} is the file to translate. Write to another.")
+    groups = translated_groups(
+        model,
+        file,
+        encoding=known_encoding(encoding),
+        column=column,
+        confidence=confidence,
+        int8=int8,
+        guards=guards,
+    )
+    if output:
+        return write_lines(output, (line for lines in groups for line in lines))
+    for lines in filter(None, groups):
+        print(*lines, sep="\n", flush=True)
+    return None
 
 
 class Plain(logging.Formatter):

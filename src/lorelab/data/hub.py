@@ -4,13 +4,13 @@ import logging
 from functools import cached_property
 from pathlib import Path
 
-from lorelab.errors import cause_of
 from lorelab.files import write_text
 from lorelab.pipeline.records import finished_record, known_fact
 from lorelab.pipeline.step import Step, label
 
 FAILURES = Path(".snakemake/lorelab/not-fetched")
 PATIENCE_SECONDS = 10
+NO_SUCH_MODEL = "the hub has no such model"
 
 
 class HubModel(Step):
@@ -43,15 +43,25 @@ class HubModel(Step):
 def try_to_reach(model: HubModel) -> None:
     """Note whether the hub or its cache has the model. Jobs and other commands read the note, so
     that all of them plan the same steps."""
+    if cause := obstacle_to(model.name):
+        write_text(model.failure_note, cause)
+    else:
+        model.failure_note.unlink(missing_ok=True)
+
+
+def obstacle_to(name: str) -> str | None:
+    """Say why a model cannot be fetched, if it cannot."""
     from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RepositoryNotFoundError
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
-        hf_hub_download(model.name, "config.json", etag_timeout=PATIENCE_SECONDS)
-    except Exception as error:  # the hub's client raises those of several libraries
-        write_text(model.failure_note, cause_of(error).partition(". ")[0])
-    else:
-        model.failure_note.unlink(missing_ok=True)
+        hf_hub_download(name, "config.json", etag_timeout=PATIENCE_SECONDS)
+    except RepositoryNotFoundError:
+        return NO_SUCH_MODEL
+    except Exception:  # the hub's client raises those of several libraries
+        return "the hub does not answer, or refuses"
+    return None
 
 
 def licence_of(name: str) -> str:

@@ -27,11 +27,11 @@ def keep_best(step: BestModel) -> Facts:
         write_model_settings(network, step.folder / "model", network.finetuning.precision)
     shutil.rmtree(step.folder / "simple", ignore_errors=True)
     scored = winner.folder
-    if winner is not network:
+    if winner in step.simple:
         link_all(winner.folder.glob("model/*"), step.folder / "simple")
     elif (step.folder / RETRAINED / "scores.csv").exists():
         scored = step.folder / RETRAINED
-    link_all(score_files(winner, scored), step.folder)
+    link_all(score_files(scored), step.folder)
     among = len(step.runs) + len(step.simple)
     return {"run": str(winner.folder), "among": among} | breakdown_of_run(step.data, step.folder)
 
@@ -49,8 +49,8 @@ def keep_network(run: Finetune, step: BestModel) -> None:
         shutil.rmtree(step.folder / RETRAINED / leftover, ignore_errors=True)
 
 
-def score_files(run: TaskRun, folder: Path) -> list[Path]:
-    return [*folder.glob("*.predictions.jsonl"), *(folder / name for name in run.result_files)]
+def score_files(folder: Path) -> list[Path]:
+    return [*folder.glob("*.predictions.jsonl"), *(folder / name for name in TaskRun.result_files)]
 
 
 def link_all(files: Iterable[Path], folder: Path) -> None:

@@ -9,7 +9,7 @@ from lorelab.data.datasets import TextData
 from lorelab.data.sources import DOWNLOADS, Sources
 from lorelab.encoder import steps
 from lorelab.encoder.config import ArtificialStart, EncoderSetting, Finetuning, PretrainedEncoder
-from lorelab.pipeline.selecting import in_order, of_kind
+from lorelab.pipeline.selecting import of_kind, with_earlier_steps
 from lorelab.pipeline.settings import format_count
 from lorelab.pipeline.step import Source, Step
 from lorelab.tuning.planning import Trials
@@ -65,7 +65,7 @@ class EncoderGrid:
     @property
     def all_steps(self) -> list[Step]:
         """Each stands after those that it builds on."""
-        return in_order([*self.steps, *self.trials.steps])
+        return with_earlier_steps(self.steps)
 
     def add(self, step: S) -> S:
         self.steps.append(step)

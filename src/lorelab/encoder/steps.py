@@ -204,7 +204,11 @@ class PretrainBert(Step):
 class ModelFolder(Step):
     """A step whose folder is a Hugging Face model."""
 
-    product_files = ("config.json", "model.safetensors", *TOKENIZER_FILES)
+    product_files: ClassVar[tuple[str, ...]] = (
+        "config.json",
+        "model.safetensors",
+        *TOKENIZER_FILES,
+    )
 
     def size(self) -> tuple[config.BertShape, int]:
         """Return the model's shape, and its number of pieces."""

@@ -21,16 +21,16 @@ def grouped_by(runs: Iterable[S], key: Callable[[S], K]) -> dict[K, list[S]]:
     return groups
 
 
-def in_order(steps: Iterable[Step]) -> list[Step]:
-    """Put each step after those among them that it builds on, and otherwise keep the order."""
-    given, placed = dict.fromkeys(steps), dict[Step, None]()
+def with_earlier_steps(steps: Iterable[Step]) -> list[Step]:
+    """List each step after all that it builds on. Downloads, which all share, are left out."""
+    placed: dict[Step, None] = {}
 
     def place(step: Step) -> None:
-        if step in given and step not in placed:
+        if step not in placed and not step.downloads:
             for earlier in step.needed:
                 place(earlier)
             placed[step] = None
 
-    for step in given:
+    for step in steps:
         place(step)
     return list(placed)

@@ -63,11 +63,12 @@ def in_words(comparison: Comparison, family: int) -> str:
         outcome.verdict, "shows no clear difference from"
     )
     p = p_cell(outcome.corrected_p)
+    style = outcome.metric.short_style
     text = (
         f"{comparison.system.name} {verdict} {comparison.baseline.name}: test "
-        f"{outcome.metric.title} {fmean(outcome.scores):.1f} against "
-        f"{fmean(outcome.baseline_scores):.1f} ({value:+z.1f}; 95% interval {low:+z.1f} to "
-        f"{high:+z.1f}; p {p.bound or '='} {p.mean:.3f}"
+        f"{outcome.metric.title} {fmean(outcome.scores):{style}} against "
+        f"{fmean(outcome.baseline_scores):{style}} ({value:+z{style}}; 95% interval "
+        f"{low:+z{style}} to {high:+z{style}}; p {p.bound or '='} {p.mean:.3f}"
     )
     text += f", corrected for {family} comparisons)." if family > 1 else ")."
     if len(outcome.scores) == 1:

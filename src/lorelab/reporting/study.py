@@ -37,14 +37,19 @@ class Chosen:
     @property
     def scores(self) -> str:
         valid, test = (main_score(self.run, split)[1] for split in SCORED_SPLITS)
-        text = f"{valid:.1f} validation and {test:.1f} test {self.metric.title}"
+        text = f"{self.shown(valid)} validation and {self.shown(test)} test {self.metric.title}"
         return text + f": no better than {next(iter(self.baselines))}" * (not self.beats_floor)
 
     @property
     def beside(self) -> str:
         """Give the baselines' test scores."""
         finished = ((name, run) for name, run in self.baselines.items() if is_finished(run))
-        return ", ".join(f"{name} {main_score(run, 'test')[1]:.1f}" for name, run in finished)
+        return ", ".join(
+            f"{name} {self.shown(main_score(run, 'test')[1])}" for name, run in finished
+        )
+
+    def shown(self, score: float) -> str:
+        return format(score, self.metric.short_style)
 
 
 class Study(ABC):

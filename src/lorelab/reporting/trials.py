@@ -16,7 +16,7 @@ def trials_table(runs: Mapping[str, Tuned], _trials: Sequence[Step]) -> Table:
         winner = run.winner()
         for name, trial, training in zip(run.trial_names, run.trials, run.tried, strict=True):
             values = (main_score(trial, "valid")[1],) if is_finished(trial) else ()
-            cell = Scores(values, 1, ".2f", absent=bool(trial.missing_data))
+            cell = Scores(values, 1, "#.4g", absent=bool(trial.missing_data))
             rows.append(Row([group, name, "chosen" * (training is winner)], [cell]))
     return Table(
         "Each trial's score on validation data, with the first seed. All other tables show the "

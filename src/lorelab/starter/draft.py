@@ -11,7 +11,7 @@ from lorelab.encoder import sizing as encoder_sizing
 from lorelab.files import write_lines
 from lorelab.pipeline.settings import Size, Values
 from lorelab.starter.inputs import TEXT, as_name
-from lorelab.starter.pretrained import AUTO, NONE, announce
+from lorelab.starter.pretrained import NONE, pretrained_encoder, pretrained_translator
 from lorelab.starter.trial import Text, side_like, try_corpus, try_pairs, try_task, try_text
 from lorelab.tokens.subwords import PIECES_PER_WORD
 from lorelab.translation import sizing as translation_sizing
@@ -37,6 +37,8 @@ def draft_config(
     for name, pairs in data.items():
         if isinstance(pairs, ParallelData):
             languages, sides = pairs.languages, add_translation(draft, name, pairs, size)
+            choice = outside.get("translation", NONE)
+            draft.translation["pretrained"] = pretrained_translator(choice, size, languages, sides)
     tasks = {name: each for name, each in data.items() if isinstance(each, TaskData)}
     task_values, task_text, task_words = {}, [], 0
     for name, dataset in tasks.items():
@@ -85,15 +87,6 @@ def draft_config(
     return draft
 
 
-def pretrained_encoder(choice: str, size: Size, words: int) -> Values:
-    if choice == NONE:
-        return {}
-    automatic = encoder_sizing.AUTOMATIC["cluster" if size == "cluster" else "laptop"]
-    model, download = automatic if choice == AUTO else (choice, "")
-    announce("encoder", model, download)
-    return encoder_sizing.pretrained(size, model, words)
-
-
 def say_what_is_cut(texts: list[str], encoder: Values) -> None:
     modern = any(isinstance(model, dict) for model in encoder["models"])
     limits = {"The models trained here": 512 if modern else encoder["pretraining"]["length"]}
@@ -117,7 +110,7 @@ def add_translation(draft: Draft, name: str, dataset: ParallelData, size: Size) 
     draft.translation = translation_sizing.setting(size, pairs.sides) | {
         "name": as_name("-".join(dataset.languages)),
         "data": name,
-        "pairs": {"held_out": pairs.held_out},
+        "pairs": {"held_out": pairs.held_out, "clean": True},
     }
     return pairs.sides
 

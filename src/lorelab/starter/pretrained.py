@@ -4,8 +4,12 @@ import logging
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from lorelab.data.hub import NO_SUCH_MODEL, obstacle_to
+from lorelab.encoder import sizing as encoder_sizing
 from lorelab.errors import LorelabError
-from lorelab.pipeline.settings import Size
+from lorelab.pipeline.settings import Size, Values
+from lorelab.translation import sizing as translation_sizing
+from lorelab.translation.model_folder import own_export
 
 AUTO, NONE = "auto", "none"
 STUDIES = ("translation", "encoder")
@@ -30,6 +34,35 @@ def choices(given: Sequence[str], studies: Collection[str], size: Size) -> dict[
         place = str(Path(name).resolve()) if Path(name).is_dir() else name
         chosen |= dict.fromkeys([study] if study else studies, place)
     return chosen
+
+
+def pretrained_encoder(choice: str, size: Size, words: int) -> Values:
+    if choice == NONE:
+        return {}
+    automatic = encoder_sizing.AUTOMATIC["cluster" if size == "cluster" else "laptop"]
+    model, download = automatic if choice == AUTO else (choice, "")
+    announce("encoder", model, download)
+    return encoder_sizing.pretrained(size, model, words)
+
+
+def pretrained_translator(
+    choice: str, size: Size, languages: Sequence[str], sides: list[list[str]]
+) -> Values:
+    if choice == NONE:
+        return {}
+    candidates = translation_sizing.pretrained_candidates(size, languages)
+    existing = (each for each in candidates if obstacle_to(each[0]) != NO_SUCH_MODEL)
+    if not (found := next(existing, None) if choice == AUTO else (choice, "")):
+        log.info(
+            "translation: OPUS-MT has no model for %s to %s, and NLLB is too large for a CPU. "
+            "Name one for a related pair with --pretrained, or use --size cluster.",
+            *languages,
+        )
+        return {}
+    announce("translation", *found)
+    if own_export(Path(found[0])):
+        return {"model": found[0]}
+    return translation_sizing.pretrained(size, found[0], len(sides[0]))
 
 
 def announce(study: str, model: str, download: str) -> None:

@@ -38,6 +38,11 @@ class Metric:
     fine_style: str = ".2f"
     """The format of deviations and differences."""
 
+    @property
+    def short_style(self) -> str:
+        """The format for running text."""
+        return self.style if self.style == ".3f" else ".1f"
+
     def from_totals(self, totals: Sequence[float]) -> float:
         """Score some items from the sums of their counts: by default, a sum and a number."""
         return totals[0] / totals[1]

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from lorelab.pipeline.records import facts_of
 from lorelab.reporting.model_card import hub_header, write_card
-from lorelab.translation.steps import Evaluate, pairs_trained_on
+from lorelab.translation.steps import Evaluate, Scored, pairs_trained_on
 
 COMMAND = """
 ```sh
-lorelab translate THIS_FOLDER < in.txt > out.txt
+lorelab translate THIS_FOLDER in.txt -o out.txt
 ```
 """
 MOSES = "It was trained on text tokenised by Moses, which this command applies and undoes."
@@ -37,7 +37,7 @@ def translate(line):
 print(translate("Your sentence."))
 ```
 
-Unlike the command, this does not translate an overlong line in parts.
+Unlike the command, this has no guards for real text, and takes no overlong line.
 """
 TRANSFORMERS = """
 Or without lorelab, in this folder:
@@ -72,7 +72,7 @@ def write_transformers_card(step: Evaluate, folder: Path) -> None:
     write_card(folder, title(step), about(step), step, COMMAND + TRANSFORMERS, header)
 
 
-def title(step: Evaluate) -> str:
+def title(step: Scored) -> str:
     return "Translation from {} to {}".format(*step.data.languages)
 
 
@@ -80,8 +80,8 @@ def about(step: Evaluate) -> str:
     origin, pairs = step.trained.start.origin, pairs_trained_on(step.trained)
     return (
         f"A Transformer of {facts_of(step.trained)['parameters']:,} parameters, trained on "
-        f"{pairs:,} sentence pairs {origin}, with seed {step.trained.seed}. Give it one sentence "
-        f"at a time, of at most {step.vocabulary.subwords.max_length} pieces."
+        f"{pairs:,} sentence pairs {origin}, with seed {step.trained.seed}."
+        + " Give it one sentence at a time." * (not step.decoding.guards)
         + (" It writes in lower case." if step.text.lowercase else "")
         + (" fairseq trained it, and made the translations that were scored." if step.tool else "")
     )

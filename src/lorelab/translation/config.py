@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import combinations, product
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -32,7 +33,7 @@ PARTIAL_TRANSFERS = [
     for size in range(4)
     for rest in combinations(COMPONENTS[1:], size)
 ][1:-1]
-LAST_PHASES = ("finetuning.*", "scratch.*", "corpora.*.finetuning.*")
+LAST_PHASES = ("finetuning.*", "scratch.*", "corpora.*.finetuning.*", "pretrained.*.finetuning.*")
 TUNABLE = (*LAST_PHASES, "vocabulary.size", "model.*", "pretraining.*", "corpora.*.*")
 
 
@@ -45,6 +46,9 @@ class Selection(Settings):
     """What to do with training text that also occurs in the validation or test set."""
     seed: CountOrZero = 1
     """The seed of the sample and of the held-out pairs."""
+    clean: bool = False
+    """Realign or drop training pairs whose sides do not go together, and list them in
+    `data/cleaned.jsonl`. Validation and test pairs are never touched."""
 
 
 class TextProcessing(Settings):
@@ -101,6 +105,9 @@ class Seq2SeqTraining(Optimisation):
     split: Share = 0.0
     """Subword sampling: the chance that a piece falls into two shorter ones, drawn afresh at each
     visit. `batch_tokens` counts pieces before they are split."""
+    consistency: float = Field(default=0.0, ge=0)
+    """The weight of a loss for the difference between two passes with other dropout (R-Drop).
+    An update then takes twice as long."""
 
     @property
     def most_tokens(self) -> int:
@@ -129,7 +136,7 @@ class PairTraining(Seq2SeqTraining):
 
 
 class Corpus(Settings):
-    """Give exactly one of `text`, `side`, `shuffle`, `splice` and `language`."""
+    """Give exactly one of `text`, `side`, `shuffle`, `splice`, `back_translate` and `language`."""
 
     text: str | None = None
     """Real text: the name of a data set of kind `text`."""
@@ -141,6 +148,13 @@ class Corpus(Settings):
     """New pairs from the phrases of the training pairs: the chance of a jump after each phrase."""
     copies: Share = 0.0
     """With `splice`: the chance that a made-up word, the same on both sides, follows a phrase."""
+    both_ways: bool = False
+    """With `splice`: turn half of the pairs around, so that one model learns both directions."""
+    back_translate: str | None = None
+    """New pairs from real text in the target language: the name of a data set of kind `text`."""
+    after: str | None = None
+    """With `back_translate`: an earlier corpus with `both_ways`. Its model translates the text,
+    and then goes on learning from the new pairs, mixed with as many of that corpus's."""
     language: str | None = None
     """An [artificial language](languages.md), such as `zipf`, or your own as `FILE.py:FUNCTION`."""
     options: dict[str, Any] = {}
@@ -151,8 +165,8 @@ class Corpus(Settings):
     """With `language`: the corpus whose sentence lengths to take. By default the setting's
     first `text` corpus or, without one, the source side of the training pairs."""
     sentences: Count | None = None
-    """With `text`: take at most this many sentences (by default 1M). With `splice` or `language`:
-    make this many (by default as many as `lengths` has, or else 1M)."""
+    """With `text` or `back_translate`: take at most this many sentences (by default 1M). With
+    `splice` or `language`: make this many (by default as many as `lengths` has, or else 1M)."""
     seed: CountOrZero = 1
     """With `shuffle`, `splice` or `language`: the seed."""
     pretraining: CorpusTraining = CorpusTraining()
@@ -162,16 +176,15 @@ class Corpus(Settings):
 
     @model_validator(mode="after")
     def one_kind(self) -> Self:
-        kinds = [
-            key for key in ("text", "side", "shuffle", "splice", "language") if getattr(self, key)
-        ]
-        if len(kinds) != 1:
-            raise ValueError("give exactly one of text, side, shuffle, splice and language")
+        known = ("text", "side", "shuffle", "splice", "back_translate", "language")
+        if len(kinds := [key for key in known if getattr(self, key)]) != 1:
+            raise ValueError(f"give exactly one of {', '.join(known[:-1])} and {known[-1]}")
         allowed = {
             "text": {"like", "sentences"},
             "side": set(),
             "shuffle": {"seed"},
-            "splice": {"copies", "sentences", "seed"},
+            "splice": {"copies", "both_ways", "sentences", "seed"},
+            "back_translate": {"after", "sentences"},
             "language": {"options", "lengths", "sentences", "seed"},
         }[kinds[0]]
         allowed |= {kinds[0], "pretraining", "finetuning"}
@@ -185,11 +198,39 @@ class Decoding(Settings):
     """The beam size. Hypotheses are ranked by log-probability per piece."""
     max_length: Extent = 200
     """The most pieces in a translation."""
+    least_length: float = Field(default=0.0, ge=0, le=2)
+    """No translation ends before this share of the length that the training pairs suggest for its
+    source. It helps where real sentences are longer than those trained on."""
+    guards: bool = False
+    """Prepare for [real text](translation.md#real-text): split lines into sentences, read capitals,
+    carry numbers, addresses and unknown characters through, and stop loops."""
 
 
 class Scoring(Settings):
     tokenize: Literal["auto", "13a", "intl", "zh", "char", "none"] = "auto"
     """sacreBLEU's tokeniser. `auto` is `13a` unless the references' script has no spaces."""
+    choose_by: Literal["bleu", "chrf", "chrf++"] = "bleu"
+    """The validation score that chooses among trials, and the best model. Below 5 BLEU, chrF is
+    far steadier."""
+
+
+class PretrainedTranslator(Settings):
+    """The name of a model alone stands for `{model: name}`."""
+
+    model: str
+    """A Hugging Face name or folder (Marian, M2M-100, NLLB, mBART, T5, mT5, ByT5), or the folder
+    of another lorelab run."""
+    tags: tuple[str, str] | None = None
+    """The model's own names for the two languages, such as `[eng_Latn, swh_Latn]`, if they are not
+    found by the codes. A tag that it lacks is added."""
+    finetuning: PairTraining = PairTraining()
+    """Keys that differ from [what suits such a model](translation.md#pretrained-models)."""
+    optional: bool = False
+    """If the hub cannot be reached, say so and run all else."""
+
+
+def from_model_name(entry: Any) -> Any:
+    return {"model": entry} if isinstance(entry, str) else entry
 
 
 class Ablations(Settings):
@@ -244,6 +285,9 @@ class TranslationSetting(Settings):
 
     data: str
     """The name of a data set of kind `parallel`."""
+    more_data: dict[str, Annotated[float, Field(gt=0, le=100)]] = {}
+    """Further data sets of these languages, each with the weight of its training pairs: 2 takes
+    them twice, and 0.5 half of them. Those of `data` have weight 1."""
     reverse: bool = False
     """Translate from the data set's second language into its first."""
     pairs: Selection = Selection()
@@ -254,6 +298,10 @@ class TranslationSetting(Settings):
     """The subword model."""
     corpora: dict[Name, Corpus] = {}
     """The corpora to pre-train on, by name."""
+    pretrained: dict[Name, Annotated[PretrainedTranslator, BeforeValidator(from_model_name)]] = {}
+    """Models to start from, by name. Each is scored as it is, and fine-tuned."""
+    systems: dict[Name, str] = {}
+    """Other systems' translations of the test set, by name: a file with a line for each pair."""
     objectives: Annotated[list[Objective], Field(min_length=1), BeforeValidator(as_list)] = ["mass"]
     """Each corpus is pre-trained with each of these. The main tables show the first. A corpus of
     pairs has only its own, `translation`."""
@@ -312,6 +360,20 @@ class TranslationSetting(Settings):
                         f"this setting has no corpus of real text called {other!r}; "
                         + suggest(other, real),
                     )
+        for name, corpus in self.corpora.items():
+            earlier = list(self.corpora)[: list(self.corpora).index(name)]
+            helpers = [other for other in earlier if self.corpora[other].both_ways]
+            if corpus.back_translate and corpus.after not in helpers:
+                remedy = "name an earlier corpus that has `both_ways: true`"
+                raise KeyProblem(f"corpora.{name}.after", remedy)
+        for key, others in {"pretrained": (), "systems": self.pretrained}.items():
+            for name in {"none", "scratch", "copy", *self.corpora, *others} & set(
+                getattr(self, key)
+            ):
+                raise KeyProblem(f"{key}.{name}", "this name is taken; choose another")
+        for name, file in self.systems.items():
+            if not Path(file).is_file():
+                raise KeyProblem(f"systems.{name}", f"{file} is no file; correct the path")
         for key in ("ablations", "data_curve"):
             for name in sorted(set(getattr(self, key).corpora) - set(self.corpora)):
                 problem = f"this setting has no corpus called {name!r}"
@@ -324,7 +386,7 @@ class TranslationSetting(Settings):
 
     def check_pretraining(self, corpus: Corpus, key: str) -> None:
         has_pairs, training = (
-            bool(corpus.splice),
+            bool(corpus.splice or corpus.back_translate),
             self.pretraining.overridden_by(corpus.pretraining),
         )
         if corpus.language:
@@ -345,16 +407,24 @@ class TranslationSetting(Settings):
         for key, phase in phases.items():
             if self.engine == "fairseq" and phase.optimiser != "adam":
                 raise KeyProblem(f"{key}.optimiser", "fairseq has only adam; remove this key")
+            if self.engine == "fairseq" and phase.consistency:
+                raise KeyProblem(f"{key}.consistency", "fairseq has no such loss; remove this key")
+        if self.engine == "fairseq" and (self.decoding.guards or self.decoding.least_length):
+            raise KeyProblem("decoding", "fairseq has no guards or least_length; remove them")
         return self
 
     def data_used(self) -> Iterator[tuple[str, str, list[str]]]:
         """Yield each key that names a data set, that name, and the kinds that would do."""
         yield "data", self.data, ["parallel"]
-        for name, corpus in self.corpora.items():
-            if corpus.text:
-                yield f"corpora.{name}.text", corpus.text, ["text"]
+        yield from (("more_data", name, ["parallel"]) for name in self.more_data)
+        for (name, corpus), key in product(self.corpora.items(), ("text", "back_translate")):
+            if text := getattr(corpus, key):
+                yield f"corpora.{name}.{key}", text, ["text"]
 
     def models_used(self) -> Iterator[tuple[str, str, str]]:
         """Yield each key that names an outside model, that name, and a file that it must have."""
         if self.comet:
             yield "comet", self.comet, "hparams.yaml"
+        for name, entry in self.pretrained.items():
+            is_run = Path(entry.model, "transformers").is_dir()
+            yield f"pretrained.{name}", entry.model, "transformers" if is_run else "config.json"

@@ -1,12 +1,12 @@
 """Exporting a trained model, translating with the export, and scoring it."""
 
 import shutil
-from functools import partial
 from pathlib import Path
 
 import torch
 
 from lorelab.pipeline.records import Facts, facts_of
+from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import MODEL_FILE, load_subwords, pieces
 from lorelab.training.device import choose_device
 from lorelab.training.weights import load_weights
@@ -16,10 +16,11 @@ from lorelab.translation.fairseq_engine import in_fairseq
 from lorelab.translation.fairseq_format import export_fairseq
 from lorelab.translation.marian import export_marian
 from lorelab.translation.model import Transformer
+from lorelab.translation.model_settings import write_settings
 from lorelab.translation.raw_subwords import SOURCE_FILE, write_raw_subwords
 from lorelab.translation.scoring import translate_and_score
-from lorelab.translation.steps import Evaluate
-from lorelab.translation.translator import Translator, write_settings
+from lorelab.translation.steps import SIDES, Evaluate
+from lorelab.translation.translator import Found, Translator
 
 
 def evaluate(step: Evaluate) -> Facts:
@@ -42,8 +43,15 @@ def evaluate(step: Evaluate) -> Facts:
     if step.tool:
         export_fairseq(model.state_dict(), model.shape, pieces(subwords), step.folder / "fairseq")
         with in_fairseq(step, model, trained.training, trained.seed) as fairseq:
-            search = partial(fairseq.search, decoding=step.decoding)
-            facts = translate_and_score(step, partial(translator.translate_by, search), factors)
+
+            def search(sources: list[list[str]]) -> list[Found]:
+                found = fairseq.search(list(map(subwords.piece_to_id, sources)), step.decoding)
+                return [(subwords.id_to_piece(ids), 0) for ids in found]
+
+            def translate(lines: list[str]) -> list[str]:
+                return [each.text for each in translator.translate_by(search, lines)]
+
+            facts = translate_and_score(step, translate, factors)
     else:
         if choose_device().type == "cuda":
             translator.move_to_gpu(torch.cuda.current_device())
@@ -61,6 +69,8 @@ def evaluate(step: Evaluate) -> Facts:
 
 
 def write_text_handling(step: Evaluate, folder: Path) -> None:
-    shutil.copyfile(step.trained.settled().vocabulary.folder / MODEL_FILE, folder / MODEL_FILE)
-    longest = step.vocabulary.subwords.max_length
-    write_settings(folder, step.data.languages, step.text, step.decoding, longest)
+    vocabulary = step.trained.settled().vocabulary
+    shutil.copyfile(vocabulary.folder / MODEL_FILE, folder / MODEL_FILE)
+    source, target = (len(TokenArray.open(vocabulary.array("train", side)).ids) for side in SIDES)
+    own = {"max_source_length": vocabulary.subwords.max_length, "length_ratio": target / source}
+    write_settings(step, folder, step.decoding, **own)

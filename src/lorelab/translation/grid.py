@@ -3,19 +3,29 @@
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
-from lorelab.artificial.step import language_fields
-from lorelab.data.sources import DOWNLOADS, Sources
+from lorelab.data.sources import DOWNLOADS, Sources, on_disk
 from lorelab.pipeline.checksums import checksum
-from lorelab.pipeline.step import Step
+from lorelab.pipeline.selecting import with_earlier_steps
+from lorelab.pipeline.step import Source, Step
 from lorelab.translation import steps
-from lorelab.translation.config import Objective, PairTraining, TranslationSetting
+from lorelab.translation.config import (
+    Corpus,
+    Objective,
+    PairTraining,
+    PretrainedTranslator,
+    TranslationSetting,
+)
+from lorelab.translation.corpus_grid import CORPUS_SENTENCES, expand_corpora
+from lorelab.translation.model_folder import exported_shape, own_export
+from lorelab.translation.pretrained import steps as pretrained
 from lorelab.translation.workload import predicted_share, translation_flops
 from lorelab.tuning.planning import Trials
+from lorelab.tuning.steps import Tuned
 from lorelab.tuning.variants import folder_name, variants
 
-CORPUS_SENTENCES = 1_000_000
+T = TypeVar("T", bound=Tuned)
 
 
 class TranslationGrid:
@@ -32,32 +42,21 @@ class TranslationGrid:
             for values, variant in tried.items()
         }
         setting = next(iter(tried.values()), setting)
-        self.name, self.setting, self.root = name, setting, root
-        self.first_seeds: dict[str, steps.Evaluate] = {}
+        self.name, self.setting, self.root, self.sources = name, setting, root, sources
+        self.first_seeds: dict[str, steps.Evaluate | pretrained.EvaluatePretrained] = {}
         self.data = data = steps.SelectPairs(
             folder=folder / "data",
             source=sources[setting.data],
             reverse=setting.reverse,
             selection=setting.pairs,
+            more=tuple(sources[each] for each in setting.more_data),
+            weights=tuple(setting.more_data.values()),
         )
         self.vocabulary = vocabulary = steps.Vocabulary(
             folder=folder / "vocabulary", data=data, text=setting.text, subwords=setting.vocabulary
         )
-        self.copy = steps.CopySource(
-            folder=folder / "copy",
-            setting=name,
-            recipe="copy",
-            data=data,
-            text=setting.text,
-            scoring=setting.scoring,
-        )
+        self.copy = steps.CopySource(folder=folder / "copy", **self.scored_fields("copy"))
         self.corpora = expand_corpora(setting, vocabulary, folder / "corpora", sources)
-        self.statistics = [
-            steps.CorpusStatistics(
-                folder=each.folder / "statistics", corpus=each, vocabulary=vocabulary
-            )
-            for each in map(self.corpora.__getitem__, setting.corpora)
-        ]
         self.pretrained: list[steps.Pretrain] = []
         self.scratch = self.runs("scratch", steps.SCRATCH, setting.scratch)
         self.whole: list[steps.Evaluate] = []
@@ -68,8 +67,29 @@ class TranslationGrid:
         for objective, corpus in product(others, setting.corpora):
             if not self.corpora[corpus].has_pairs:
                 self.add_recipe(corpus, objective)
+        self.statistics = [
+            steps.CorpusStatistics(
+                folder=each.folder / "statistics", corpus=each, vocabulary=vocabulary
+            )
+            for each in map(self.corpora.__getitem__, setting.corpora)
+        ]
         self.equal_compute = self.add_equal_compute(main)
-        self.main: list[steps.Scored] = [self.copy, *self.scratch, *self.equal_compute, *first]
+        self.children: list[steps.Evaluate] = []
+        """The runs that start from another run of lorelab."""
+        self.outside: list[steps.Scored] = []
+        """Pretrained models, as they are and fine-tuned."""
+        for model, entry in setting.pretrained.items():
+            self.add_pretrained(model, entry)
+        self.systems = [
+            steps.OtherSystem(
+                folder=folder / "systems" / system,
+                file=on_disk(file, Path(file), [Path(file)]),
+                **self.scored_fields(system),
+            )
+            for system, file in setting.systems.items()
+        ]
+        own = [self.copy, *self.scratch, *self.equal_compute, *first, *self.children]
+        self.main: list[steps.Scored] = [*own, *self.outside, *self.systems]
         self.on_curve = [*self.scratch, *of_corpora(first, setting.data_curve.corpora)]
         self.data_curve = [
             self.variant(run, f"pairs-{100 * share:g}pc", share=share, seed=seed)
@@ -83,25 +103,88 @@ class TranslationGrid:
             steps.Comet(folder=run.folder / "comet", root=root, scored=run, data=data, model=model)
             for model in ([sources.shared(comet_download(setting.comet))] if setting.comet else [])
             for run in self.main
+            if run not in self.systems
         ]
+        usable = (r for r in (*self.evaluated, *self.outside) if r.model_folders())
+        runs = tuple(run for run in usable if not run.missing_data) or tuple(self.scratch)
+        self.best = steps.BestTranslator(folder=folder / "best", runs=runs)
 
     @property
     def evaluated(self) -> list[steps.Evaluate]:
-        """The runs on all the pairs."""
-        pretrained = [*self.whole, *self.other_seeds, *self.partial, *self.frozen]
-        return [*self.scratch, *self.equal_compute, *pretrained]
+        """The runs of our own Transformer on all the pairs."""
+        started = [*self.whole, *self.other_seeds, *self.children, *self.partial, *self.frozen]
+        return [*self.scratch, *self.equal_compute, *started]
+
+    @property
+    def compared(self) -> list[steps.Scored]:
+        """All that the paired tests compare."""
+        return [*self.evaluated, *self.outside, *self.systems]
 
     @property
     def all_steps(self) -> list[Step]:
         """Each stands after those that it builds on."""
         prepared = [self.data, self.copy, self.vocabulary, *self.corpora.values(), *self.statistics]
         runs = [*self.evaluated, *self.data_curve]
-        starts = [*self.pretrained, *self.trials.steps]
-        return [*prepared, *starts, *(run.trained for run in runs), *runs, *self.comet]
+        trainings = [*self.pretrained, *(run.trained for run in runs)]
+        scored = [*runs, *self.outside, *self.systems, *self.comet, self.best]
+        return with_earlier_steps([*prepared, *trainings, *scored])
+
+    def add_pretrained(self, name: str, entry: PretrainedTranslator) -> None:
+        as_it_is = self.scored_fields(f"{name}.as-it-is")
+        as_it_is["folder"] = self.run_folder(as_it_is["recipe"], 1)
+        if export := own_export(Path(entry.model)):
+            model = self.sources.model_folder(str(export))
+            parent = steps.Parent(
+                folder=self.folder / "parents" / name,
+                corpus_name=name,
+                model=model,
+                vocabulary=self.vocabulary,
+            )
+            changes = self.setting.scratch.overridden_by(entry.finetuning)
+            self.children += self.runs(name, parent, changes, shape=exported_shape(export))
+            self.outside.append(steps.ParentAsItIs(**as_it_is, parent=model))
+            return
+        prepared = pretrained.PrepareTranslator(
+            folder=self.folder / "prepared" / name,
+            original=outside_model(entry, self.sources),
+            data=self.data,
+            tags=entry.tags,
+        )
+        shared: dict[str, Any] = {"prepared": prepared, "decoding": self.setting.decoding}
+        self.outside.append(pretrained.EvaluatePretrained(**as_it_is | shared, trained=None))
+        for seed in range(1, self.setting.seeds + 1):
+            folder = self.run_folder(name, seed)
+            training = pretrained.FINETUNING.overridden_by(entry.finetuning)
+            tuned = pretrained.TunePretrained(
+                folder=folder / "training", prepared=prepared, training=training, seed=seed
+            )
+            run = pretrained.EvaluatePretrained(
+                folder=folder, trained=self.tuned(name, tuned), **self.scored_fields(name) | shared
+            )
+            self.outside.append(run)
+            self.first_seeds.setdefault(name, run)
+
+    def add_back_translation(self, name: str, entry: Corpus) -> steps.Pretrain:
+        """Add the corpus, and return the model that makes it."""
+        translator = next(run for run in self.pretrained if run.corpus_name == entry.after)
+        self.corpora[name] = steps.BackTranslatedCorpus(
+            folder=self.folder / "corpora" / name,
+            name=name,
+            vocabulary=self.vocabulary,
+            data=self.data,
+            source=self.sources[str(entry.back_translate)],
+            side="target",
+            sentences=entry.sentences or CORPUS_SENTENCES,
+            translator=translator,
+            others=translator.corpus,
+        )
+        return translator
 
     def add_recipe(self, name: str, objective: Objective) -> list[steps.Evaluate]:
         """Add a corpus's pre-training and its runs. Return those of the first pre-training seed."""
-        corpus, entry = self.corpora[name], self.setting.corpora[name]
+        entry = self.setting.corpora[name]
+        earlier = self.add_back_translation(name, entry) if entry.back_translate else None
+        corpus = self.corpora[name]
         own: Objective | Literal["translation"] = "translation" if corpus.has_pairs else objective
         recipe = f"{name}.{own}"
         starts = [
@@ -109,6 +192,7 @@ class TranslationGrid:
                 folder=self.folder / "pretrained" / recipe / f"seed{seed}",
                 corpus=corpus,
                 objective=own,
+                start=earlier,
                 training=self.setting.pretraining.overridden_by(entry.pretraining),
                 **self.training_fields(recipe, seed),
             )
@@ -148,6 +232,10 @@ class TranslationGrid:
             "seed": seed,
         }
 
+    def scored_fields(self, recipe: str) -> dict[str, Any]:
+        shared = {"data": self.data, "text": self.setting.text, "scoring": self.setting.scoring}
+        return {"setting": self.name, "recipe": recipe} | shared
+
     def add_ablations(self, whole: list[steps.Evaluate]) -> None:
         ablations = self.setting.ablations
         self.ablated = of_corpora(whole, ablations.corpora)
@@ -169,23 +257,25 @@ class TranslationGrid:
         folder = self.run_folder(recipe, changes.get("seed", run.trained.seed)) / "training"
         return self.evaluation(replace(run.trained, folder=folder, recipe=recipe, **changes))
 
-    def runs(self, recipe: str, start: steps.Start, changes: PairTraining) -> list[steps.Evaluate]:
+    def runs(
+        self, recipe: str, start: steps.Start, changes: PairTraining, **own: Any
+    ) -> list[steps.Evaluate]:
         trainings = (
             steps.Train(
                 folder=self.run_folder(recipe, seed) / "training",
                 start=start,
                 training=self.setting.finetuning.overridden_by(changes),
-                **self.training_fields(recipe, seed),
+                **self.training_fields(recipe, seed) | own,
             )
             for seed in range(1, self.setting.seeds + 1)
         )
-        tried = {values: grid.first_seeds[recipe] for values, grid in self.trial_grids.items()}
-        runs = [
-            self.evaluation(self.trials.tune(each, tried, lambda run: run.trained))
-            for each in trainings
-        ]
+        runs = [self.evaluation(self.tuned(recipe, each)) for each in trainings]
         self.first_seeds[recipe] = runs[0]
         return runs
+
+    def tuned(self, recipe: str, training: T) -> T:
+        tried = {values: grid.first_seeds[recipe] for values, grid in self.trial_grids.items()}
+        return self.trials.tune(training, tried, lambda run: run.trained)
 
     def run_folder(self, recipe: str, seed: int) -> Path:
         return self.folder / "runs" / recipe / f"seed{seed}"
@@ -194,11 +284,7 @@ class TranslationGrid:
         return steps.Evaluate(
             folder=self.run_folder(trained.recipe, trained.seed),
             root=self.root,
-            setting=self.name,
-            recipe=trained.recipe,
-            data=self.data,
-            text=self.setting.text,
-            scoring=self.setting.scoring,
+            **self.scored_fields(trained.recipe),
             vocabulary=self.vocabulary,
             trained=trained,
             decoding=self.setting.decoding,
@@ -210,59 +296,21 @@ def of_corpora(runs: list[steps.Evaluate], names: list[str]) -> list[steps.Evalu
     return [run for run in runs if not names or run.trained.start.corpus_name in names]
 
 
+def outside_model(
+    entry: PretrainedTranslator, sources: Sources
+) -> pretrained.DownloadTranslator | Source[Path]:
+    if Path(entry.model).is_dir():
+        return sources.model_folder(entry.model)
+    folder = DOWNLOADS / f"{entry.model.replace('/', '--')}+translator"
+    download = pretrained.DownloadTranslator(
+        folder=folder, name=entry.model, optional=entry.optional
+    )
+    return sources.shared(download)
+
+
 def comet_download(name: str) -> steps.DownloadComet:
     """Plan a COMET model's download. A folder of the user's is fetched too, since it lacks its
     encoder's tokenizer."""
     content = checksum(Path(name)) if Path(name).is_dir() else None
     place = f"comet-{content[:8]}" if content else name.replace("/", "--")
     return steps.DownloadComet(folder=DOWNLOADS / place, name=name, content=content)
-
-
-def expand_corpora(
-    setting: TranslationSetting, vocabulary: steps.Vocabulary, folder: Path, sources: Sources
-) -> dict[str, steps.Corpus]:
-    """Make the corpora's steps: real text first, since the other corpora are made from it."""
-    corpora: dict[str, steps.Corpus] = {}
-
-    def common(name: str) -> dict[str, Any]:
-        return {"folder": folder / name, "name": name, "vocabulary": vocabulary}
-
-    for name, corpus in setting.corpora.items():
-        if corpus.text:
-            corpora[name] = steps.TextCorpus(
-                **common(name),
-                data=vocabulary.data,
-                source=sources[corpus.text],
-                side=corpus.like,
-                sentences=corpus.sentences or CORPUS_SENTENCES,
-            )
-        elif corpus.side:
-            corpora[name] = steps.SideCorpus(**common(name), side=corpus.side)
-    first_text = next(
-        (made for made in corpora.values() if isinstance(made, steps.TextCorpus)), None
-    )
-    for name, corpus in setting.corpora.items():
-        if corpus.shuffle:
-            corpora[name] = steps.ShuffledCorpus(
-                **common(name),
-                original=corpora[corpus.shuffle],
-                seed=corpus.seed,
-            )
-        elif corpus.splice:
-            corpora[name] = steps.SplicedCorpus(
-                **common(name),
-                jump=corpus.splice,
-                copies=corpus.copies,
-                sentences=corpus.sentences or CORPUS_SENTENCES,
-                seed=corpus.seed,
-            )
-        elif corpus.language:
-            lengths = corpora[corpus.lengths] if corpus.lengths else first_text
-            corpora[name] = steps.ArtificialCorpus(
-                **common(name),
-                lengths=lengths,
-                sentences=corpus.sentences or (None if lengths else CORPUS_SENTENCES),
-                seed=corpus.seed,
-                **language_fields(corpus.language, corpus.options, setting.vocabulary.size),
-            )
-    return corpora

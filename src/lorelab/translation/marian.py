@@ -13,8 +13,9 @@ from safetensors.torch import load_file, save_file
 from lorelab.files import atomic, read_json, write_json
 from lorelab.tokens.subwords import END, MASK, PAD, START, UNKNOWN
 from lorelab.training.attention import sinusoids
-from lorelab.translation.config import Decoding, TransformerShape
+from lorelab.translation.config import Decoding
 from lorelab.translation.model import Transformer
+from lorelab.translation.model_folder import exported_shape
 
 WEIGHTS_FILE = "model.safetensors"
 KINDS = {"post": ("marian", "MarianMTModel"), "pre": ("pegasus", "PegasusForConditionalGeneration")}
@@ -89,14 +90,6 @@ def export_marian(
 def import_marian(folder: Path) -> tuple[Transformer, int]:
     """Return the model of a folder that `export_marian` wrote, and its number of positions."""
     config, weights = read_json(folder / "config.json"), load_file(folder / WEIGHTS_FILE)
-    shape = TransformerShape(
-        encoder_layers=config["encoder_layers"],
-        decoder_layers=config["decoder_layers"],
-        width=config["d_model"],
-        feed_forward=config["encoder_ffn_dim"],
-        heads=config["encoder_attention_heads"],
-        norm="post" if config["model_type"] == "marian" else "pre",
-    )
-    model = Transformer(shape, config["vocab_size"])
+    model = Transformer(exported_shape(folder), config["vocab_size"])
     model.load_state_dict({name: weights[their_name(name)] for name in model.state_dict()})
     return model, config["max_position_embeddings"]

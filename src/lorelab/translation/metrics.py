@@ -6,6 +6,7 @@ from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
+from lorelab.data.words import HAN, KANA, is_unspaced
 from lorelab.stats.scores import Metric
 
 
@@ -42,7 +43,7 @@ def sacrebleu_scorer(metric: TextMetric, lowercase: bool, tokenize: str) -> Any:
 BLEU = TextMetric(
     name="bleu", title="BLEU", style=".1f", kind="BLEU", tokenises=True, options=(("force", True),)
 )
-# The first chooses the best model. chrF is on the paper's scale.
+# chrF is on the paper's scale.
 TEXT_METRICS = (
     BLEU,
     TextMetric(
@@ -54,5 +55,27 @@ TEXT_METRICS = (
         kind="CHRF",
         divisor=100,
     ),
+    TextMetric(
+        name="chrf++",
+        title="chrF++",
+        scale=" (0 to 1)",
+        style=".3f",
+        fine_style=".3f",
+        kind="CHRF",
+        options=(("word_order", 2),),
+        divisor=100,
+    ),
 )
 COMET = Metric(name="comet", title="COMET", style=".3f", fine_style=".3f")
+
+
+def metric_named(name: str) -> TextMetric:
+    return next(metric for metric in TEXT_METRICS if metric.name == name)
+
+
+def fitting_tokeniser(references: list[str]) -> str:
+    text = "".join(references)
+    if not is_unspaced(text):
+        return "13a"
+    han, kana = len(HAN.findall(text)), len(KANA.findall(text))
+    return "zh" if han > 0.2 * len(text) > kana else "char"

@@ -104,6 +104,7 @@ class Transformer(nn.Module):
     ) -> None:
         super().__init__()
         self.shape, self.label_smoothing = shape, rates.label_smoothing
+        self.consistency = rates.consistency
         self.embedding = nn.Embedding(vocabulary_size, shape.width)
         self.dropout = Dropout(rates.dropout)
         self.encoder = Stack(shape, rates, decoder=False)
@@ -147,6 +148,9 @@ class Transformer(nn.Module):
     def forward(self, labels: Tensor, **inputs: Tensor) -> Tensor:
         """Return the summed loss of `labels`."""
         smoothing = self.label_smoothing * self.training
+        if self.consistency and self.training:
+            a, b = ((self.states(**inputs) @ self.embedding.weight.T).float() for _ in range(2))
+            return consistent_loss(a, b, labels, smoothing, self.consistency)[None]
         return output_loss(self.states(**inputs), self.embedding.weight, None, labels, smoothing)[
             None
         ]
@@ -154,6 +158,18 @@ class Transformer(nn.Module):
     def summed_loss(self, batch: Batch) -> float:
         device = self.embedding.weight.device
         return sum(in_fitting_parts(lambda part: self(**part.on(device)).item(), batch))
+
+
+def consistent_loss(
+    first: Tensor, second: Tensor, labels: Tensor, smoothing: float, weight: float
+) -> Tensor:
+    """Sum the mean loss of two passes, and their mean divergence from each other (Liang et al.
+    2021). Both are logits of (targets, vocabulary)."""
+    a, b = first.log_softmax(-1), second.log_softmax(-1)
+    mean = (a + b) / 2
+    loss = (1 - smoothing) * nn.functional.nll_loss(mean, labels, reduction="sum")
+    divergence = ((a.exp() - b.exp()) * (a - b)).sum() / 2
+    return loss - smoothing * mean.mean(-1).sum() + weight * divergence
 
 
 def component_of(parameter: str) -> str:

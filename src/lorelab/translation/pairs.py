@@ -2,21 +2,23 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from lorelab.data.datasets import SPLITS
 from lorelab.data.inspection.alignment import AlignmentWatch
 from lorelab.data.overlap import overlap_key
 from lorelab.data.readers import read_pairs
+from lorelab.data.readers.languages import base_code
 from lorelab.data.sampling import hold_out, sample
 from lorelab.data.tally import log_tally
 from lorelab.errors import LorelabError
-from lorelab.files import write_lines
+from lorelab.files import write_json_lines, write_lines
 from lorelab.pipeline.records import Facts
 from lorelab.pipeline.step import SCORED_SPLITS
+from lorelab.translation.cleaning import Pair, fault_of, partners, usual_ratio
 from lorelab.translation.steps import SIDES, SelectPairs
 
-Pair = tuple[str, str]
 log = logging.getLogger(__name__)
 
 
@@ -25,8 +27,12 @@ def select_pairs(step: SelectPairs) -> Facts:
     given = [split for split in SCORED_SPLITS if getattr(step.source.dataset, split)]
     splits = {split: list(read(step, split, tallies[split])) for split in given}
     train: Iterable[Pair] = read(step, "train", tallies["train"])
-    if missing := [split for split in SCORED_SPLITS if split not in given]:
-        train = take_held_out(step, list(train), missing, splits)
+    missing, changes = [split for split in SCORED_SPLITS if split not in given], list[Facts]()
+    if missing or step.selection.clean:
+        pairs = list(train)
+        kept = take_held_out(step, pairs, missing, splits) if missing else range(len(pairs))
+        train = cleaned(step, step.source.name, pairs, kept, changes)
+    train = chain(train, further_pairs(step, changes))
 
     overlap: Counter[str] = Counter()
     selection = step.selection
@@ -50,6 +56,7 @@ def select_pairs(step: SelectPairs) -> Facts:
             )
         for column, side in enumerate(SIDES):
             write_lines(step.text(split, side), (pair[column] for pair in splits[split]))
+    report_cleaning(step, changes)
     shared = sum(hit for _, hit in with_overlap(splits["valid"], {"": splits["test"]}, Counter()))
     warn(step, overlap, shared, tallies)
     return {
@@ -57,6 +64,7 @@ def select_pairs(step: SelectPairs) -> Facts:
         "training_pairs_also_in": {split: overlap[split] for split in SCORED_SPLITS},
         "valid_pairs_also_in_test": shared,
         "reading": tallies,
+        **({"cleaned": Counter(each["fate"] for each in changes)} if step.selection.clean else {}),
     }
 
 
@@ -68,10 +76,58 @@ def read(step: SelectPairs, split: str, tally: Counter[str]) -> Iterator[Pair]:
     tally.update(watch.signs())
 
 
+def further_pairs(step: SelectPairs, changes: list[Facts]) -> Iterator[Pair]:
+    """Yield the training pairs of `more_data`, each as often as its weight says."""
+    wanted = list(map(base_code, step.languages))
+    for source, weight in zip(step.more, step.weights, strict=True):
+        own, tally = list(map(base_code, source.dataset.languages)), Counter[str]()
+        if wanted not in (own, own[::-1]):
+            raise LorelabError(
+                f"{source.name} has the languages {' and '.join(own)}, and {step.source.name} "
+                f"{' and '.join(wanted)}. Correct its `languages`, or take it out of `more_data`."
+            )
+        read = read_pairs(source.dataset, "train", tally)
+        pairs = [(a, b) if own == wanted else (b, a) for a, b in read]
+        log_tally(source.name, tally)
+        pairs = cleaned(step, source.name, pairs, range(len(pairs)), changes)
+        yield from pairs * int(weight)
+        yield from sample(pairs, round(weight % 1 * len(pairs)), step.selection.seed)
+
+
+def cleaned(
+    step: SelectPairs, name: str, pairs: list[Pair], kept: Sequence[int], changes: list[Facts]
+) -> list[Pair]:
+    """Return the pairs at the indices `kept`, cleaned if that is asked for. No side of another
+    pair is ever taken, as it may be a test pair."""
+    if not step.selection.clean or not pairs:
+        return [pairs[i] for i in kept]
+    found, usual, allowed, good = partners(pairs), usual_ratio(pairs), set(kept), []
+    for i in kept:
+        j, (source, target) = found[i], pairs[i]
+        change = {"data": name, "pair": i + 1, "source": source, "target": target}
+        if j is None or j not in allowed:
+            changes.append(change | {"fate": "dropped: in a misaligned stretch"})
+        elif fault := fault_of((source, pairs[j][1]), usual):
+            changes.append(change | {"fate": f"dropped: {fault}"})
+        else:
+            good.append((source, pairs[j][1]))
+            changes += [change | {"fate": "realigned", "new_target": pairs[j][1]}] * (i != j)
+    return good
+
+
+def report_cleaning(step: SelectPairs, changes: list[Facts]) -> None:
+    (path := step.folder / "cleaned.jsonl").unlink(missing_ok=True)
+    if changes:
+        write_json_lines(path, changes)
+        fates = Counter(each["fate"] for each in changes).most_common()
+        counts = "; ".join(f"{count:,} {fate}" for fate, count in fates)
+        log.warning("Cleaning changed the training pairs: %s. %s lists them.", counts, path.name)
+
+
 def take_held_out(
     step: SelectPairs, pairs: list[Pair], missing: list[str], splits: dict[str, list[Pair]]
-) -> list[Pair]:
-    """Fill the `missing` entries of `splits`, and return the pairs that remain."""
+) -> Sequence[int]:
+    """Fill the `missing` entries of `splits`, and return the indices of the pairs that remain."""
     size = step.selection.held_out
     if 2 * size * len(missing) > len(pairs):
         raise LorelabError(
@@ -85,7 +141,7 @@ def take_held_out(
         splits[split] = [
             p for p, key in zip(pairs, keys, strict=True) if split_of.get(key) == split
         ]
-    return [pair for pair, key in zip(pairs, keys, strict=True) if key not in split_of]
+    return [i for i, key in enumerate(keys) if key not in split_of]
 
 
 def with_overlap(

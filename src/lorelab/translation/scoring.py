@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from lorelab.data.words import HAN, KANA, is_unspaced
+from lorelab.data.readers import clean
+from lorelab.data.readers.lines import read_lines
+from lorelab.data.readers.opening import Source
+from lorelab.errors import LorelabError
 from lorelab.files import stored_lines, write_csv, write_lines
 from lorelab.pipeline.records import Facts, facts_of
-from lorelab.pipeline.step import SCORED_SPLITS
 from lorelab.stats.item_counts import write_item_counts
-from lorelab.translation.metrics import TEXT_METRICS
-from lorelab.translation.steps import CopySource, Scored
+from lorelab.translation.metrics import TEXT_METRICS, fitting_tokeniser
+from lorelab.translation.steps import CopySource, OtherSystem, Scored
 
-SAMPLES = 5
+SAMPLES, MORE_SAMPLES = 5, 100
 FACTORS = ("corpus", "objective", "transferred", "frozen", "engine", "pretrain_seed", "seed")
 log = logging.getLogger(__name__)
 
@@ -23,6 +25,23 @@ log = logging.getLogger(__name__)
 def score_copy(step: CopySource) -> Facts:
     """Score leaving the source untranslated: the floor for every model."""
     return translate_and_score(step, list, {"engine": "none"})
+
+
+def score_system(step: OtherSystem) -> Facts:
+    lines = list(map(clean, read_lines(Source(step.file.dataset), None, Counter())))
+    wanted = facts_of(step.data)["pairs"]["test"]
+    if len(lines) < wanted or any(lines[wanted:]):
+        raise LorelabError(
+            f"{step.file.dataset} has {len(lines):,} lines, and the test set {wanted:,} pairs. "
+            f"Give a translation for each line of {step.data.text('test', 'source')}."
+        )
+    return translate_and_score(step, lambda _: lines[:wanted], {"engine": "none"})
+
+
+def tokeniser_of(step: Scored) -> str:
+    if step.scoring.tokenize != "auto":
+        return step.scoring.tokenize
+    return fitting_tokeniser(list(stored_lines(step.data.text("valid", "target"))))
 
 
 def translate_and_score(
@@ -36,11 +55,8 @@ def translate_and_score(
         **dict.fromkeys(FACTORS, ""),
         **factors,
     }
-    tokenize: str = step.scoring.tokenize
-    if tokenize == "auto":
-        tokenize = fitting_tokeniser(list(stored_lines(step.data.text("valid", "target"))))
-    rows, samples = [], {}
-    for split in SCORED_SPLITS:
+    tokenize, rows, facts = tokeniser_of(step), [], {}
+    for split in step.splits:
         sources = list(stored_lines(step.data.text(split, "source")))
         references = list(stored_lines(step.data.text(split, "target")))
         hypotheses = translate(sources)
@@ -48,25 +64,20 @@ def translate_and_score(
         write_lines(step.folder / f"{split}.ref", references)
         warn_if_collapsed(split, sources, hypotheses)
         counts = {}
-        for metric in TEXT_METRICS:
+        # The first row is the score that chooses among runs.
+        for metric in sorted(TEXT_METRICS, key=lambda each: each.name != step.scoring.choose_by):
             own, signature = metric.counts(hypotheses, references, step.text.lowercase, tokenize)
             counts[metric.name], value = own, metric.from_totals(np.sum(own, axis=0).tolist())
             scores = {"metric": metric.name, "value": value, "signature": signature}
             rows.append({**shared, "split": split, **scores})
         if split == "test":
             write_item_counts(step, counts)
-        lines = list(zip(sources, references, hypotheses, strict=True))
-        samples[split] = lines[:: max(1, len(lines) // SAMPLES)][:SAMPLES]
+        else:
+            lines = list(zip(sources, references, hypotheses, strict=True))
+            for name, count in {"samples": SAMPLES, "more_samples": MORE_SAMPLES}.items():
+                facts[name] = lines[:: max(1, len(lines) // count)][:count]
     write_csv(step.folder / "scores.csv", rows)
-    return {"samples": samples["valid"]}
-
-
-def fitting_tokeniser(references: list[str]) -> str:
-    text = "".join(references)
-    if not is_unspaced(text):
-        return "13a"
-    han, kana = len(HAN.findall(text)), len(KANA.findall(text))
-    return "zh" if han > 0.2 * len(text) > kana else "char"
+    return facts
 
 
 def warn_if_collapsed(split: str, sources: list[str], hypotheses: list[str]) -> None:

@@ -1,11 +1,14 @@
 """Translation settings that fit the data and the effort, for `lorelab init`. These are rules of
 thumb, not tuned for each case."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from lorelab.data.readers.languages import base_code
 from lorelab.data.words import count_words
 from lorelab.pipeline.settings import Size, Values, format_count, rounded, within
 from lorelab.tokens.subwords import PIECES_PER_WORD, fitting_vocabulary_size
+from lorelab.translation.workload import PIECES_PER_SENTENCE
 
 
 class Effort(NamedTuple):
@@ -58,6 +61,24 @@ def setting(size: Size, sides: list[list[str]]) -> Values:
         "finetuning": validated_schedule(then, 2e-3) | choosing,
         "scratch": validated_schedule(first + then, 8e-3) | scratch,
     }
+
+
+def pretrained(size: Size, model: str, pairs: int) -> Values:
+    """Size the fine-tuning of an outside model. On a CPU, time is the limit."""
+    tokens, most = {"demo": (500, 20), "laptop": (1000, 500), "cluster": (4096, 20_000)}[size]
+    updates = within(10 * pairs * PIECES_PER_SENTENCE / tokens, 10, most)
+    finetuning = {"updates": updates, "batch_tokens": tokens, "warmup": max(1, updates // 10)}
+    finetuning["validate_every"] = updates // (20 if size == "cluster" else 4) or 1
+    return {"model": model, "optional": True, "finetuning": finetuning}
+
+
+def pretrained_candidates(size: Size, languages: Sequence[str]) -> list[tuple[str, str]]:
+    """List models that could suit, the best first, each with what a user should know of it."""
+    if size == "cluster":
+        return [("facebook/nllb-200-distilled-600M", "2.5 GB, for non-commercial use only")]
+    source, target = map(base_code, languages)
+    pairs = [f"{source}-{target}", *["en-mul"] * (source == "en"), *["mul-en"] * (target == "en")]
+    return [(f"Helsinki-NLP/opus-mt-{pair}", "300 MB") for pair in pairs]
 
 
 def text_corpus(scratch: Values) -> Values:

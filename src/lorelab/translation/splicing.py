@@ -9,7 +9,7 @@ import numpy as np
 
 from lorelab.data.words import is_unspaced
 from lorelab.tokens.store import TokenArray
-from lorelab.tokens.subwords import SPECIALS, load_subwords, pieces
+from lorelab.tokens.subwords import MASK, SPECIALS, load_subwords, pieces
 from lorelab.translation.alignment import align
 from lorelab.translation.steps import SplicedCorpus
 
@@ -18,6 +18,8 @@ MOST_PAIRS, MOST_MEETINGS = 50_000, 100_000_000
 # With little data, the forms of a word have to share their counts.
 STEM = 5
 SHORT_PIECE = 3
+# A source that starts with this is to be translated the other way.
+BACKWARDS = MASK
 log = logging.getLogger(__name__)
 
 
@@ -59,7 +61,8 @@ def spliced_pairs(step: SplicedCorpus, sides: list[TokenArray]) -> Iterator[list
             if max(map(len, longer)) > step.vocabulary.subwords.max_length:
                 break
             source, target = longer
-        yield from (source, target)
+        turned = step.both_ways and rng.random() < 0.5
+        yield from ([BACKWARDS, *target], source) if turned else (source, target)
 
 
 def affordable(sides: list[TokenArray], order: np.ndarray) -> np.ndarray:

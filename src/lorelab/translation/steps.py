@@ -1,5 +1,6 @@
 """The steps of the translation study. `grid.py` expands a setting into them."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -9,10 +10,12 @@ from lorelab.pipeline import step
 from lorelab.pipeline.records import facts_of, known_fact
 from lorelab.pipeline.step import label
 from lorelab.pipeline.workload import ALL_GPUS, BASE_MINUTES, Needs, Workload, scoring_needs
+from lorelab.stats.scores import best_of
 from lorelab.translation import config, workload
 from lorelab.tuning.steps import Tuned
 
 SIDES = ("source", "target")
+AS_IT_IS = "as it is"
 COMET_BYTES, COMET_MB = 2_300_000_000, 12_000
 
 
@@ -23,6 +26,8 @@ class SelectPairs(step.Step):
     source: step.Source[ParallelData]
     reverse: bool
     selection: config.Selection
+    more: tuple[step.Source[ParallelData], ...] = ()
+    weights: tuple[float, ...] = ()
 
     @property
     def languages(self) -> tuple[str, str]:
@@ -121,8 +126,21 @@ class SplicedCorpus(Corpus):
     citations = ("splice",)
     jump: float
     copies: float = 0.0
+    both_ways: bool = False
     sentences: int
     seed: int
+
+
+class BackTranslatedCorpus(TextCorpus):
+    function = "lorelab.translation.back_translation:build_back_translated_corpus"
+    has_pairs, name_in_paper = True, ""
+    citations = ("back_translation",)
+    translator: "Pretrain"
+    others: Corpus
+
+    def needs(self, gpus: int, cpus: int) -> Needs:
+        needs = scoring_needs(self.translator.weights, 0, cpus)
+        return replace(needs, minutes=needs.minutes + self.sentences // (5000 * cpus))
 
 
 class ArtificialCorpus(Corpus, FromLanguage):
@@ -174,6 +192,7 @@ class Pretrain(Training):
     corpus: Corpus
     objective: config.Objective | Literal["translation"]
     training: config.CorpusTraining
+    start: "Pretrain | None" = None
 
     @property
     def corpus_name(self) -> str:
@@ -207,7 +226,30 @@ class Scratch(step.Nothing):
 
 
 SCRATCH = Scratch()
-Start = Scratch | Pretrain
+
+
+class Parent(step.Step):
+    """Another run's model, with a row for each piece of this setting's vocabulary."""
+
+    stage = "translation_parent"
+    function = "lorelab.translation.parent:adopt_parent"
+    product_files = ("model.safetensors",)
+    citations = ("parent",)
+    objective, seed = "parent", ""
+    corpus_name: str = label()
+    model: step.Source[Path]
+    vocabulary: Vocabulary
+
+    @property
+    def origin(self) -> str:
+        return f"after those of the parent model {self.corpus_name}"
+
+    @property
+    def weights(self) -> Path:
+        return self.products()[0]
+
+
+Start = Scratch | Pretrain | Parent
 
 
 class Train(Training, Tuned):
@@ -255,7 +297,13 @@ class Train(Training, Tuned):
 class Scored(step.Step):
     """A step that leaves translations and their scores."""
 
-    result_files = ("scores.csv", "valid.hyp", "test.hyp", step.ITEM_COUNTS)
+    result_files: ClassVar[tuple[str, ...]] = (
+        "scores.csv",
+        "valid.hyp",
+        "test.hyp",
+        step.ITEM_COUNTS,
+    )
+    splits: ClassVar[tuple[str, ...]] = step.SCORED_SPLITS
     setting: str
     recipe: str
     data: SelectPairs
@@ -299,6 +347,46 @@ class CopySource(Scored):
     stage = "translation_copy"
     function = "lorelab.translation.scoring:score_copy"
     labels = "copy the source", "–"
+
+
+class OtherSystem(Scored):
+    stage = "translation_system"
+    function = "lorelab.translation.scoring:score_system"
+    result_files = ("scores.csv", "test.hyp", step.ITEM_COUNTS)
+    splits = ("test",)
+    file: step.Source[Path]
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        return self.recipe, "another system"
+
+
+class ParentAsItIs(Scored):
+    stage = "translation_as_it_is"
+    function = "lorelab.translation.parent:score_parent"
+    parent: step.Source[Path]
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        return self.recipe.partition(".")[0], AS_IT_IS
+
+
+class BestTranslator(step.Step):
+    stage = "translation_best"
+    function = "lorelab.translation.best_model:keep_best"
+    result_files = Scored.result_files
+    runs: tuple[Scored, ...]
+
+    def model_folders(self) -> list[Path]:
+        best = best_of(self.runs)
+        return (
+            [self.folder / each.name for each in best.model_folders() if each.exists()]
+            if best
+            else []
+        )
+
+    def cards(self) -> dict[Path, step.Step]:
+        return dict.fromkeys(super().cards(), best_of(self.runs) or self)
 
 
 class DownloadComet(step.Step):

@@ -4,22 +4,22 @@ from collections.abc import Mapping
 
 from lorelab.data.sources import Sources
 from lorelab.pipeline.pending import is_finished
-from lorelab.pipeline.records import facts_of
+from lorelab.pipeline.records import facts_of, known_fact
 from lorelab.pipeline.step import Step
 from lorelab.reporting.differences import on_family
 from lorelab.reporting.methods import TESTS
 from lorelab.reporting.steps import Summaries
 from lorelab.reporting.study import Chosen, Study, split_sizes
 from lorelab.reporting.table import Row, Table
-from lorelab.stats.scores import best_of
+from lorelab.stats.scores import best_of, main_score
 from lorelab.translation.config import TranslationSetting
 from lorelab.translation.grid import TranslationGrid
-from lorelab.translation.metrics import BLEU
+from lorelab.translation.metrics import metric_named
 from lorelab.translation.report.comparisons import against_scratch, trainings
 from lorelab.translation.report.methods import TRANSLATION, on_setting
 from lorelab.translation.report.paper import TAMURA
 from lorelab.translation.report.summaries import declare_summaries
-from lorelab.translation.steps import Evaluate
+from lorelab.translation.steps import Scored
 
 
 class TranslationStudy(Study):
@@ -30,21 +30,12 @@ class TranslationStudy(Study):
     ) -> None:
         self.grids = [TranslationGrid(*each, summaries.root, sources) for each in settings.items()]
         self.steps = [step for grid in self.grids for step in grid.all_steps]
-        self.models = [run for grid in self.grids for run in grid.evaluated]
+        self.models = [run for grid in self.grids for run in (*grid.best.runs, grid.best)]
         declare_summaries(self.grids, summaries)
         self.summaries = summaries.declared
 
     def findings(self) -> list[tuple[str, str]]:
-        return [
-            (
-                grid.name,
-                on_family(
-                    against_scratch(trainings(grid.evaluated), BLEU, control), "pre-training"
-                ),
-            )
-            for grid in self.grids
-            for control in dict.fromkeys(run.trained.control for run in grid.evaluated)
-        ]
+        return [(grid.name, text) for grid in self.grids for text in on_pretraining(grid)]
 
     def methods(self) -> list[str]:
         settings = [on_setting(grid.evaluated, grid.pretrained) for grid in self.grids]
@@ -52,18 +43,7 @@ class TranslationStudy(Study):
         return [TRANSLATION] * bool(settings) + settings + [TESTS] * tested
 
     def best_models(self) -> list[Chosen]:
-        return [
-            Chosen(
-                grid.name,
-                name_of(run),
-                run,
-                run.folder / "model",
-                BLEU,
-                {"copying the source": grid.copy},
-            )
-            for grid in self.grids
-            if (run := best_of(grid.evaluated))
-        ]
+        return [best_of_grid(grid, run) for grid in self.grids if (run := best_of(grid.best.runs))]
 
     def data_sizes(self) -> dict[Step, str]:
         finished = (grid.data for grid in self.grids if is_finished(grid.data))
@@ -75,11 +55,32 @@ class TranslationStudy(Study):
                 f"{each.purpose}, {each.name}: evenly spaced sentences of the validation set.",
                 ["Source", "Reference", "Translation"],
                 [],
-                list(map(Row, facts_of(each.run)["samples"])),
+                list(
+                    map(Row, known_fact(each.run, "more_samples") or facts_of(each.run)["samples"])
+                ),
             )
             for each in self.best_models()
         ]
 
 
-def name_of(run: Evaluate) -> str:
-    return f"{run.recipe}, seed {run.trained.seed}"
+def on_pretraining(grid: TranslationGrid) -> list[str]:
+    """Set the best start against each kind of run from scratch."""
+    if not (best := best_of(grid.best.runs)):
+        return []
+    if is_finished(grid.copy) and main_score(best, "valid") <= main_score(grid.copy, "valid"):
+        return ["No model does better than copying the source, so no difference means anything."]
+    runs, metric = trainings(grid.evaluated), metric_named(grid.setting.scoring.choose_by)
+    return [
+        on_family(against_scratch(runs, metric, control, grid.outside), "start")
+        for control in dict.fromkeys(run.trained.control for run in grid.evaluated)
+    ]
+
+
+def best_of_grid(grid: TranslationGrid, run: Scored) -> Chosen:
+    baselines: dict[str, Step] = {"copying the source": grid.copy}
+    if (scratch := best_of(grid.scratch)) and run.recipe != scratch.recipe:
+        baselines["from scratch"] = scratch
+    baselines |= {system.recipe: system for system in grid.systems}
+    name = run.recipe + f", {run.folder.name.replace('seed', 'seed ')}" * (grid.setting.seeds > 1)
+    path = grid.best.folder if is_finished(grid.best) else run.folder
+    return Chosen(grid.name, name, run, path, metric_named(run.scoring.choose_by), baselines)

@@ -23,7 +23,7 @@ from lorelab.translation.batches import CorpusUpdates, Pairs, PairUpdates, as_ba
 from lorelab.translation.config import Seq2SeqTraining, TransformerShape
 from lorelab.translation.fairseq_engine import Fairseq, in_fairseq
 from lorelab.translation.model import Transformer, component_of
-from lorelab.translation.steps import SIDES, Pretrain, Scratch, Start, Train
+from lorelab.translation.steps import SIDES, Parent, Pretrain, Scratch, Start, Train
 from lorelab.translation.workload import translation_flops
 from lorelab.tuning.running import run_tuned
 
@@ -37,6 +37,8 @@ PLATEAU_REMEDY = (
 @on_all_gpus
 def pretrain(step: Pretrain) -> Facts:
     model, training = fresh_model(step), step.training
+    if step.start:
+        model.load_state_dict(starting_weights(step.start))
     corpus = TokenArray.open(step.corpus.folder)
     names = pieces(load_subwords(step.vocabulary.folder))
     updates = CorpusUpdates(corpus, step.objective, names, training, step.seed)
@@ -116,7 +118,7 @@ def starting_weights(start: Start) -> dict[str, torch.Tensor]:
     match start:
         case Scratch():
             return {}
-        case Pretrain():
+        case Pretrain() | Parent():
             return load_weights(start.weights, start.vocabulary.folder)
     assert_never(start)
 

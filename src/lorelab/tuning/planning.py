@@ -11,16 +11,13 @@ T = TypeVar("T", bound=Tuned)
 
 
 class Trials:
-    """`steps` lists what only trials need, each after the steps that it builds on."""
-
     def __init__(self) -> None:
         self.known: dict[str, Step] = {}
-        self.steps: list[Step] = []
 
     def tune(self, run: T, scored: Mapping[str, Step], training_of: Callable[[Any], Step]) -> T:
         """Give `run` its trials. `scored` has its first seed under each trial's values. Where the
         values make no difference to it, it stays as it is."""
-        names = {trial.fingerprint: name for name, trial in reversed(scored.items())}
+        names = {trial.fingerprint: name for name, trial in list(scored.items())[::-1]}
         if len(names) < 2:
             return run
         self.know(run.needed)
@@ -46,6 +43,5 @@ class Trials:
             return value
         if value.fingerprint not in self.known:
             own = {each.name: self.shared(getattr(value, each.name)) for each in fields(value)}
-            self.steps.append(replace(value, **own))
-            self.known[value.fingerprint] = self.steps[-1]
+            self.known[value.fingerprint] = replace(value, **own)
         return self.known[value.fingerprint]

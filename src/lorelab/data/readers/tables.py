@@ -20,7 +20,7 @@ BARS, HEAD = "|||", 200
 def read_delimited(source: Source, dataset: Data, tally: Counter[str]) -> Iterator[Row]:
     """Yield all rows, the empty ones too."""
     head, lines = peek(read_lines(source, dataset.encoding, tally), HEAD)
-    delimiter = dataset.delimiter or _find_delimiter(source, head)
+    delimiter = dataset.delimiter or find_delimiter(source, head)
     quoted = dataset.quoted if delimiter != BARS else False
     if quoted is None:
         quoted = delimiter not in "\t|" or _is_quoted(source, dataset, delimiter)
@@ -56,7 +56,7 @@ def _csv_reader(lines: Iterable[str], delimiter: str, strict: bool = True) -> An
     return csv.reader(lines, delimiter=delimiter, strict=strict, skipinitialspace=delimiter in ",;")
 
 
-def _find_delimiter(source: Source, head: list[str]) -> str:
+def find_delimiter(source: Source, head: list[str]) -> str:
     """Return the delimiter that gives the most rows the same number of cells."""
     if head and (declared := re.fullmatch(r'"?sep=(.)"?', head[0])):  # Excel's own hint
         return declared[1]

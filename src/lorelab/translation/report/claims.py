@@ -83,7 +83,7 @@ def arm_of(run: Train) -> Arm | None:
     if run.frozen or run.control:
         return None
     if not isinstance(run.start, Pretrain):
-        return NONE, NONE
+        return None if run.copied else (NONE, NONE)
     is_mass = run.start.objective == "mass"
     return (run.start.corpus.name_in_paper, "+".join(run.copied)) if is_mass else None
 

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 
+from lorelab.pipeline.pending import is_finished
 from lorelab.pipeline.selecting import grouped_by, of_kind
 from lorelab.pipeline.step import Step
+from lorelab.reporting.cells import rows_of
 from lorelab.reporting.differences import difference_row, differences_table
 from lorelab.reporting.table import Table
 from lorelab.stats.comparisons import Comparison, System, compare
 from lorelab.stats.scores import Metric
 from lorelab.translation.metrics import COMET, TEXT_METRICS
-from lorelab.translation.steps import Comet, Evaluate, Pretrain, Train
+from lorelab.translation.steps import Comet, Evaluate, Pretrain, Scored, Train
 
 
 def systems_of(runs: Mapping[Step, Train]) -> dict[str, System]:
@@ -29,28 +31,41 @@ def recipe_of(trained: Train) -> str:
 
 
 def against_scratch(
-    runs: Mapping[Step, Train], metric: Metric, control: str = ""
+    runs: Mapping[Step, Train], metric: Metric, control: str = "", others: Sequence[Scored] = ()
 ) -> list[Comparison]:
-    """Compare each pre-trained recipe with the ordinary run from scratch, or with a `control`."""
+    """Compare each pre-trained recipe, and the `others`, with the ordinary run from scratch or with
+    a `control`."""
     recipes = systems_of({run: t for run, t in runs.items() if t.copied})
+    for name, own in grouped_by(others, lambda run: run.recipe).items():
+        recipes[name] = System(name, [[run] for run in own])
     scratch = systems_of(
         {run: t for run, t in runs.items() if not t.copied and t.control == control}
     )
     return compare(list(product(recipes.values(), scratch.values())), metric)
 
 
+def scored_by_all(runs: Sequence[Scored]) -> list[Metric]:
+    """List the metrics that each finished run has. Those of the first release lack chrF++."""
+    finished = list(filter(is_finished, runs))
+    return [m for m in TEXT_METRICS if all(rows_of([run], m.name) for run in finished)]
+
+
 def trainings(runs: Iterable[Evaluate]) -> dict[Step, Train]:
     return {run: run.trained for run in runs}
 
 
-def differences(steps: Sequence[Evaluate | Comet]) -> Table:
+def differences(steps: Sequence[Scored | Comet]) -> Table:
     runs = trainings(evaluated := of_kind(steps, Evaluate))
-    comet: dict[Step, Train] = {each: runs[each.scored] for each in of_kind(steps, Comet)}
+    others = [run for run in of_kind(steps, Scored) if run not in runs]
+    comet: dict[Step, Train] = {
+        c: runs[c.scored] for c in of_kind(steps, Comet) if c.scored in runs
+    }
+    metrics = [(m, runs, others) for m in scored_by_all([*evaluated, *others])]
     rows = [
         difference_row(metric.title, each)
-        for metric, own in [*((metric, runs) for metric in TEXT_METRICS), (COMET, comet)]
+        for metric, own, outside in [*metrics, (COMET, comet, [])]
         for control in dict.fromkeys(trained.control for trained in own.values())
-        for each in against_scratch(own, metric, control)
+        for each in against_scratch(own, metric, control, outside)
     ]
     caption = f"{evaluated[0].setting}: each recipe against training from scratch, on the test set."
     return differences_table(caption, "Metric", rows)

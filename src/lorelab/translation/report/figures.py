@@ -36,12 +36,12 @@ def line_of(run: Train) -> str:
 
 def data_curve(runs: Sequence[Evaluate]) -> Figure:
     """Draw each recipe's mean test score against its pairs, with a dot for each seed."""
-    figure, axes = panels([""] * len(TEXT_METRICS), columns=2)
+    figure, axes = panels(["", ""], columns=2)
     looks = styles([line_of(run.trained) for run in runs])
     for name, own in grouped_by(filter(is_finished, runs), lambda r: line_of(r.trained)).items():
         sizes = sorted(grouped_by(own, lambda run: pairs_trained_on(run.trained)).items())
         pairs = [size for size, _ in sizes]
-        for panel, metric in zip(axes, TEXT_METRICS, strict=True):
+        for panel, metric in zip(axes, TEXT_METRICS, strict=False):
             cells = [cell for _, seeds in sizes if (cell := metric_cell(seeds, "test", metric))]
             panel.plot(pairs, [fmean(cell.values) for cell in cells], label=name, **looks[name])
             for size, cell in zip(pairs, cells, strict=True):

@@ -30,13 +30,20 @@ def declare_summaries(grids: list[TranslationGrid], add: Summaries) -> None:
     trained = [run.trained for run in of_kind(main, Evaluate)]
     pretrained = [run for grid in grids for run in grid.pretrained]
     everything = [
-        run for grid in grids for run in (grid.copy, *grid.evaluated, *grid.data_curve, *grid.comet)
+        run
+        for grid in grids
+        for runs in ([grid.copy], grid.compared, grid.data_curve, grid.comet)
+        for run in runs
     ]
     if everything:
         add.add(ScoresFile, "translation", everything, rows=read_scores)
     declare_claims(add, "translation_claims", claims.CAPTION, claims.claims(grids))
     for metric in TEXT_METRICS:
-        add.table(f"translation_{metric.name}", partial(tables.main_table, metric, scored), main)
+        add.table(
+            f"translation_{metric.name.replace('++', '_plus_plus')}",
+            partial(tables.main_table, metric, scored),
+            main,
+        )
     add.table("translation_comet", partial(tables.main_table, COMET, scored), comet)
     for grid in grids:
         declare_for_setting(grid, add)
@@ -50,7 +57,7 @@ def declare_summaries(grids: list[TranslationGrid], add: Summaries) -> None:
         f"{grid.name} {recipe}": run.trained
         for grid in grids
         for recipe, run in grid.first_seeds.items()
-        if run.trained.trials
+        if run.trained and run.trained.trials
     }
     trials = [trial for run in tuned.values() for trial in run.trials]
     add.table("translation_trials", partial(trials_table, tuned), trials)
@@ -79,7 +86,8 @@ def declare_for_setting(grid: TranslationGrid, add: Summaries) -> None:
     excerpt = [run for run in variants if (run.trained.copied, run.trained.frozen) in EXCERPT]
     comet = [run for run in grid.comet if run.scored is not grid.copy]
     first_seeds = [run for run in of_kind(grid.main, Evaluate) if run.trained.seed == 1]
-    table("differences", comparisons.differences, whole and [*grid.evaluated, *comet])
+    rivals = whole or grid.outside or grid.systems
+    table("differences", comparisons.differences, [*grid.compared, *comet] if rivals else [])
     table("objectives", tables.objectives_table, [*scratch, *whole] if several and whole else [])
     table("ablations", tables.ablation_table, excerpt and [*scratch, *excerpt, *ablated])
     table("transfer", tables.ablation_table, grid.partial and [*scratch, *grid.partial, *ablated])

@@ -24,6 +24,8 @@ def main_table(metric: Metric, scored: Mapping[Step, Scored], runs: Sequence[Ste
             list(scored[own[0]].labels),
             [
                 metric_cell(cells.get((recipe, setting)), split, metric)
+                if split in scored[own[0]].splits
+                else None
                 for setting in settings
                 for split in SCORED_SPLITS
             ],

@@ -1,0 +1,37 @@
+"""Writing `lorelab.json`: all that a translator needs beside its weights and pieces."""
+
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from lorelab.files import stored_lines, write_json
+from lorelab.translation.config import Decoding
+from lorelab.translation.guards import WORD
+from lorelab.translation.model_folder import FORMAT, SETTINGS_FILE
+from lorelab.translation.scoring import tokeniser_of
+from lorelab.translation.steps import Scored
+
+MOST_LINES, MOST_SPELLINGS = 200_000, 20_000
+
+
+def write_settings(step: Scored, folder: Path, decoding: Decoding, **own: Any) -> None:
+    settings = {
+        "format": FORMAT,
+        "languages": step.data.languages,
+        "text": step.text.model_dump(),
+        "decoding": decoding.model_dump(),
+        "lowercase": step.text.lowercase,
+        "tokenize": tokeniser_of(step),
+        "spellings": capitalised_words(step.data.text("train", "source")),
+    }
+    write_json(folder / SETTINGS_FILE, settings | own)
+
+
+def capitalised_words(text: Path) -> list[str]:
+    """List the words that have capitals more often than not, away from a line's start."""
+    lines = (line for line in islice(stored_lines(text), MOST_LINES) if not line.isupper())
+    counts, usual = Counter(w for line in lines for w in WORD.findall(line)[1:]), dict[str, str]()
+    for word, _ in counts.most_common():
+        usual.setdefault(word.lower(), word)
+    return [word for lower, word in usual.items() if word != lower][:MOST_SPELLINGS]

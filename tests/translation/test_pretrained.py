@@ -1,0 +1,112 @@
+import os
+import signal
+from pathlib import Path
+
+import pytest
+import torch
+from cards import follow_card
+from safetensors.torch import load_file
+from toy import run, translation_plan
+from translation.tiny_models import FAMILIES, save_tiny
+
+from lorelab.errors import Stopped
+from lorelab.files import read_json_lines, stored_lines
+from lorelab.pipeline.job import run_step
+from lorelab.pipeline.records import facts_of
+from lorelab.training import loop
+from lorelab.translation.pretrained.frames import tag_for
+from lorelab.translation.translator import Translator
+
+TRAINING = {"updates": 20, "batch_tokens": 400, "warmup": 2, "learning_rate": 0.01}
+TRAINING |= {"validate_every": 10, "precision": "fp32"}
+TAGS = {
+    "marian": ">>ga<<",
+    "m2m100": None,
+    "nllb": "ga_Latn",
+    "mbart50": "ga_XX",
+    "mbart25": "ga_XX",
+}
+
+
+def plan_with(family):
+    save_tiny(family, Path(family))
+    entry = {"model": family, "finetuning": TRAINING}
+    return translation_plan(
+        pretrained={"theirs": entry}, decoding={"beam": 1}, pairs={"held_out": 6}
+    )
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_each_family_learns_resumes_exactly_and_is_exported_exactly(project, monkeypatch, family):
+    plan = plan_with(family)
+    _, tuned = plan.of_stage("translation_evaluate_pretrained")
+    run(plan, only=[tuned])
+    added = facts_of(tuned.prepared)["added"]
+    assert any("W" in piece for piece in added) == (family != "byt5")
+    assert [piece for piece in added if "ga" in piece] == [*filter(None, [TAGS.get(family)])]
+    translator = Translator(tuned.folder)
+    for line in ("ADWUMA WO", "ama wo"):
+        assert translator.pieces.decode([translator.pieces.encode(line)]) == line
+    first, last = (entry["valid_loss"] for entry in read_json_lines(tuned.trained.results()[0]))
+    assert last < first
+
+    script = follow_card(tuned.folder / "transformers")
+    sources, references = (
+        list(stored_lines(tuned.data.text("test", s))) for s in ("source", "target")
+    )
+    numbers = script["tokenizer"].convert_tokens_to_ids
+    for source, reference in zip(sources, references, strict=True):
+        given = translator.pieces.framed(translator.pieces.encode(source))
+        wanted = translator.pieces.prefix + translator.pieces.encode(reference)
+        [scored] = translator.model.score_batch([given], [wanted])
+        inputs = (
+            torch.tensor([numbers(given)]),
+            torch.tensor([script["start"][:1] + numbers(wanted)]),
+        )
+        logs = script["model"](inputs[0], decoder_input_ids=inputs[1]).logits[0].log_softmax(-1)
+        own = logs[range(len(wanted)), numbers(wanted)].tolist()
+        assert scored.log_probs[:-1] == pytest.approx(own, abs=2e-3)
+
+    undisturbed, advance = load_file(tuned.trained.products()[1]), loop.Run.advance
+
+    def stop_at_13(self, coming):
+        advance(self, coming)
+        if self.progress.update == 13:
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    with monkeypatch.context() as patch, pytest.raises(Stopped):
+        patch.setattr(loop.Run, "advance", stop_at_13)
+        run_step(tuned.trained)
+    run_step(tuned.trained)
+    resumed = load_file(tuned.trained.products()[1])
+    assert all(resumed[name].equal(undisturbed[name]) for name in undisturbed)
+
+
+def test_a_model_is_also_scored_as_it_is_and_can_be_the_best(project):
+    plan = run(plan_with("marian"), "table", "translation_best")
+    as_it_is, tuned = plan.of_stage("translation_evaluate_pretrained")
+    assert {as_it_is, tuned} < set(plan.of_stage("translation_best")[0].runs)
+    assert "W" not in (as_it_is.folder / "test.hyp").read_text()
+    table = (plan.root / "tables/translation_bleu.md").read_text()
+    assert all(each in table for each in ("as it is", "fine-tuned"))
+    sources = list(stored_lines(tuned.data.text("test", "source")))
+    found = Translator(tuned.folder / "transformers").translate(sources)
+    assert found == list(stored_lines(tuned.folder / "test.hyp"))
+    script = follow_card(tuned.folder / "transformers")
+    assert list(map(script["translate"], sources)) == found
+
+
+@pytest.mark.parametrize(
+    ("code", "sample", "known", "tag"),
+    [
+        ("sw", "habari", ["eng_Latn", "swh_Latn"], "swh_Latn"),
+        ("ay", "jallalla", ["eng_Latn", "ayr_Latn"], "ayr_Latn"),
+        ("ks", "कॉशुर", ["kas_Arab", "kas_Deva"], "kas_Deva"),
+        ("swa", "habari", ["__en__", "__sw__"], "__sw__"),
+        ("pt-BR", "olá", ["en_XX", "pt_XX"], "pt_XX"),
+        ("ha", "sannu", [">>hau_Latn<<", ">>gle<<"], ">>hau_Latn<<"),
+        ("bzd", "ìs", ["eng_Latn"], "bzd_Latn"),
+    ],
+)
+def test_a_language_finds_its_tag(code, sample, known, tag):
+    assert tag_for(code, sample, known) == tag
