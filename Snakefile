@@ -58,5 +58,5 @@ rule figures:
 
 
 onsuccess:
-    if is_finished(plan.page):
+    if is_finished(plan.page) and not is_watched():
         print(closing_words(plan))

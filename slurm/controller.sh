@@ -8,7 +8,7 @@
 # An option that own_options does not name belongs in an #SBATCH line above.
 
 arguments=("$@")
-lorelab run "${arguments[@]}" --profile slurm &
+lorelab run "${arguments[@]}" --profile slurm --verbose &
 controller=$!
 
 own_options() {

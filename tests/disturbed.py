@@ -11,9 +11,9 @@ from one_node import wait_for
 from safetensors.numpy import load_file
 from toy import ROOT, TRANSLATION, plan_of, run
 
-from lorelab.experiment.config import merged
 from lorelab.files import read_json_lines
 from lorelab.pipeline.records import facts_of
+from lorelab.pipeline.settings import merged
 
 LORELAB = Path(sys.executable).with_name("lorelab")
 # It has dropout, and stops early, after some hundreds of updates.

@@ -19,9 +19,9 @@ from disturbed import LORELAB, finish, outcome, start, wait_for_progress
 from one_node import OneNode, wait_for
 from toy import ENCODER, ROOT, TRANSLATION, plan_of, run, write_data
 
-from lorelab.experiment.config import merged
 from lorelab.files import read_json
 from lorelab.pipeline.attempts import saved_states
+from lorelab.pipeline.settings import merged
 
 ONE_THREAD = [
     "--lorelab-cpus",

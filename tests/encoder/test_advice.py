@@ -18,9 +18,10 @@ from lorelab.encoder.advice.regression import fit_regression
 from lorelab.encoder.compute import non_embedding
 from lorelab.encoder.config import PRESETS
 from lorelab.errors import LorelabError
-from lorelab.experiment.config import load_config, merged
+from lorelab.experiment.config import load_config
 from lorelab.experiment.plan import Plan
 from lorelab.pipeline.records import facts_of
+from lorelab.pipeline.settings import merged
 from lorelab.reporting.energy import Energy
 
 PUBLISHED = published_evidence(chosen_speed(None, False), Energy())

@@ -10,9 +10,9 @@ import yaml
 from toy import ENCODER, ROOT, TRANSLATION
 
 from lorelab.errors import LorelabError
-from lorelab.experiment.config import load_config, merged
+from lorelab.experiment.config import load_config
 from lorelab.experiment.plan import Plan
-from lorelab.pipeline.settings import format_count, parse_count
+from lorelab.pipeline.settings import format_count, merged, parse_count
 
 SHIPPED = sorted((ROOT / "config").glob("*.yaml"))
 

@@ -11,14 +11,15 @@ from hypothesis import strategies as st
 from toy import ENCODER, TRANSLATION, plan_of, write_data
 
 from lorelab.cli.plan import estimate, in_words
+from lorelab.cli.speed import stated_speed
 from lorelab.data.sources import DownloadData
 from lorelab.errors import LorelabError
-from lorelab.experiment.config import merged
 from lorelab.experiment.outlook import check_can_run, outlook
 from lorelab.files import read_json, sha256
 from lorelab.pipeline.job import run_step
 from lorelab.pipeline.mending import mend
 from lorelab.pipeline.pending import outdated_steps, pending_steps
+from lorelab.pipeline.settings import merged
 from lorelab.translation.steps import SelectPairs
 
 CONFIG = merged(TRANSLATION, ENCODER)
@@ -120,7 +121,7 @@ def test_lost_logs_and_records_are_restored_and_an_edit_is_kept(copy):
     (PRETRAINED / "log.jsonl").unlink()
     (RUN / "training/run.json").unlink()
     (RUN / "scores.csv").write_text("mine")
-    assert estimate(plan_of(CONFIG), "report", lambda _: 1)["total"]["flops"] == 0
+    assert estimate(plan_of(CONFIG), "report", stated_speed(1))["total"]["flops"] == 0
     said, trained = go()
     assert not trained
     assert (PRETRAINED / "log.jsonl").read_bytes() == log
@@ -149,7 +150,7 @@ def test_a_truncated_vocabulary_is_rebuilt_for_a_new_seed(copy):
 
 def test_a_replacement_is_announced_and_the_old_result_outlives_a_failure(copy):
     longer = plan_of(CONFIG, change(pretraining={"updates": 11}))
-    text = in_words(estimate(longer, "report", lambda _: 1) | {"rate": ""})
+    text = in_words(estimate(longer, "report", stated_speed(1)))
     assert "replaces 2 finished trainings, which took " in text
     assert f"training.updates changes from 10 to 11: {PRETRAINED}, {RUN}/training." in text
     [step] = longer.of_stage("translation_pretrain")

@@ -15,9 +15,10 @@ from transformers import AutoTokenizer
 from lorelab.cli.options import with_one_configfile_option
 from lorelab.encoder.task_inputs import encode_examples
 from lorelab.errors import LorelabError
-from lorelab.experiment.config import load_config, merged
+from lorelab.experiment.config import load_config
 from lorelab.experiment.plan import Plan
 from lorelab.files import read_json, stored_lines
+from lorelab.pipeline.settings import merged
 from lorelab.reporting.drawing import finish, panels
 from lorelab.reporting.page import write_page
 from lorelab.stats.scaling.runs import read_runs

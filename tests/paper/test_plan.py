@@ -52,7 +52,7 @@ def test_hours_follow_the_stated_rate_and_fall_as_runs_finish(project):
     assert found["total"]["hours"] == pytest.approx(found["total"]["flops"] / 2e12 / 3600)
     assert found["absent_data"] == ["intertass-es", "mldoc-es", "yle-fi"]
     plan = run(translation_plan(), "translation_pretrain")
-    hours = estimate(plan, "report", measured_speed().rate)["hours"]
+    hours = estimate(plan, "report", measured_speed())["hours"]
     assert hours["translation_pretrain"] == 0 < hours["translation_train"]
 
 

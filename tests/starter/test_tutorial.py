@@ -46,6 +46,7 @@ def test_the_tutorial_works_from_the_wheel(project):
     assert ended.returncode == 0, ended.stdout + ended.stderr
 
     results = project / "hausa/results/hausa"
-    assert "encoder/ha/best/nerc/model" in (results / "report.html").read_text()
+    assert "encoder/ha/best/nerc FILE" in (results / "report.html").read_text()
     assert f"Report: {results}/report.html" in ended.stdout
-    assert len(list(stored_lines(project / "hausa/out.txt"))) == 2
+    assert re.fullmatch(r"# .+\n\n.*112.*\n", (project / "hausa/out.md").read_text())
+    assert '"tokens": ["Amina", "ta", "tafi", "Kano", "."]' in ended.stdout

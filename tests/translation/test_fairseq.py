@@ -16,9 +16,9 @@ from programs import require
 from toy import ROOT, TRANSLATION, plan_of, write_data
 
 from lorelab.errors import LorelabError, Stopped
-from lorelab.experiment.config import merged
 from lorelab.files import stored_lines
 from lorelab.pipeline.records import facts_of
+from lorelab.pipeline.settings import merged
 from lorelab.stats.scores import main_score
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import load_subwords

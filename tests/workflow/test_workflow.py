@@ -1,6 +1,7 @@
 """Both studies at toy size, through the real `snakemake` command."""
 
 import csv
+import os
 import random
 import re
 import shutil
@@ -14,7 +15,7 @@ import yaml
 from programs import require
 from toy import ENCODER, NAMES, ROOT, TRANSLATION, WORDS, write_data
 
-from lorelab.experiment.config import merged
+from lorelab.pipeline.settings import merged
 
 CONFIG = merged(merged(TRANSLATION, ENCODER), {"encoder": {"xx": {"baselines": ["untrained"]}}})
 SUMMARIES = {"scores_file", "laws", "table", "figure", "model_cards", "page", "report", "total"}
@@ -32,6 +33,11 @@ def output_of(folder, command, status=0):
     return ended.stdout + ended.stderr
 
 
+def lorelab(folder, *arguments, status=0):
+    command = [sys.executable, "-c", "from lorelab.cli.main import main; main()", *arguments]
+    return output_of(folder, [*command, "--configfile", "toy.yaml"], status)
+
+
 def work_in(output):
     """The jobs that Snakemake lists, but for the cheap ones that only summarise."""
     jobs = re.findall(r"(?m)^(\w+) +(\d+)$", output)
@@ -47,7 +53,8 @@ def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("workflow") / "tionscadal é"
     folder.mkdir()
     write_data(folder)
-    snakemake(folder)
+    (folder / "toy.yaml").write_text(yaml.dump(CONFIG))
+    (folder / "printed.txt").write_text(lorelab(folder, "run", "--cores", "2"))
     return folder
 
 
@@ -72,7 +79,7 @@ def test_the_results_are_where_the_docs_say(finished):
         "figures/encoder_loss_by_flops_xx.pdf",
     ):
         assert (results / path).stat().st_size > 0
-    assert len(rows_of(results / "translation/scores.csv")) == 3 * 2 * 2
+    assert len(rows_of(results / "translation/scores.csv")) == 3 * 2 * 3
     assert "data:image/svg+xml" in (results / "report.html").read_text()
 
 
@@ -82,11 +89,12 @@ def test_each_table_cell_is_its_runs_score(finished):
     f1 = {
         (r["model"], r["steps"]): r["value"]
         for r in scores
-        if (r["split"], r["task"]) == ("test", "nerc")
+        if (r["split"], r["task"]) == ("test", "nerc") and r["metric"] == "f1"
     }
-    model, majority = rows_of(results / "tables/encoder_task_nerc.csv")
+    model, majority, crf = rows_of(results / "tables/encoder_task_nerc.csv")
     assert (model["none"], model["3k"]) == (f1["toy", "0"], f1["toy", "12"])
     assert (majority["none"], majority["3k"]) == (f1["majority", ""], "")
+    assert crf["none"] == f1["crf", ""]
     costs = {row["metric"]: float(row["value"]) for row in scores if not row["split"]}
     assert costs["pretrain_flops"] == 6 * costs["parameters"] * 12 * 8 * 32
     assert costs["pretrain_co2_kg"] == pytest.approx(costs["pretrain_hours"] * 0.010 * 0.57)
@@ -131,6 +139,73 @@ def test_a_second_run_has_nothing_to_do(finished):
     assert "Nothing to be done" in snakemake(finished)
 
 
+def test_a_run_prints_a_line_for_each_step_and_ends_with_the_best_models(finished):
+    lines = (finished / "printed.txt").read_text().splitlines()
+    steps = [line for line in lines if re.match(r"\[\d+/\d+\] ", line)]
+    records = finished.glob("results/toy/[et]*/**/run.json")
+    assert len(steps) == len(list(records)) > len(lines) - 20
+    assert sum(", loss " in line for line in steps) == 6
+    assert "  lorelab translate results/toy/translation/toy/best FILE" in lines
+    assert "  lorelab predict results/toy/encoder/xx/best/nerc FILE" in lines
+    assert any(line.startswith("  Beside it, on the test set: copying") for line in lines)
+    [log] = finished.glob(".snakemake/lorelab/logs/*")
+    assert "rule translation_train:" in log.read_text()
+
+
+def test_a_failed_step_is_named_in_the_terminal_and_in_the_report(copy):
+    change = {"translation": {"toy": {"pairs": {"held_out": 200}}}}
+    (copy / "toy.yaml").write_text(yaml.dump(merged(CONFIG, change)))
+    output = lorelab(copy, "run", "results/toy/translation/toy/data/run.json", status=1)
+    assert "Failed: results/toy/translation/toy/data\n  pairs has 300 pairs" in output
+    assert "rule translation_data" not in output
+    lorelab(copy, "report")
+    assert "Lower <code>pairs.held_out</code>" in (copy / "results/toy/report.html").read_text()
+
+
+def test_cleaning_keeps_every_score_and_the_best_models_and_leaves_nothing_to_do(copy):
+    def files():
+        return {path for path in copy.glob("results/**/*") if path.is_file()}
+
+    before = files()
+    assert "Would free" in lorelab(copy, "clean", "--dry-run")
+    assert files() - {copy / "results/toy/.controller.lock"} <= before <= files()
+    assert "Freed" in lorelab(copy, "clean")
+    gone = [str(path) for path in before - files()]
+    assert sum(path.endswith("model.bin") for path in gone) == 1
+    assert not [p for p in gone if re.search(r"/best/|/pretrained/|step12/model|\.csv|run.json", p)]
+    output = snakemake(copy, "-n")
+    assert "Nothing to be done" in output
+    assert "Only training brings back" not in output
+
+
+def test_the_page_loads_in_a_browser_at_a_phones_width_and_its_search_works(finished, tmp_path):
+    require("chromium")
+    probe = """<script>
+    const rows = () => document.querySelectorAll(".samples tbody tr:not([hidden])").length;
+    const before = rows(), search = document.getElementById("search");
+    search.value = "SIKA ama";
+    search.dispatchEvent(new Event("input"));
+    addEventListener("load", () => {
+      document.documentElement.style.width = "360px";
+      const links = [...document.querySelectorAll("a[href^='#']")];
+      document.title = JSON.stringify({
+        narrowed: 0 < before && rows() < before,
+        fits: document.body.scrollWidth <= 360,
+        broken: links.filter((a) => !document.getElementById(a.hash.slice(1))).length,
+        blank: [...document.images].filter((image) => !image.naturalWidth).length,
+      });
+    });</script>"""
+    (page := tmp_path / "page.html").write_text(
+        (finished / "results/toy/report.html").read_text() + probe
+    )
+    command = ["chromium", "--headless", "--disable-gpu", "--disable-background-networking"]
+    command += ["--disable-component-update", "--no-first-run", "--enable-logging=stderr"]
+    command += [f"--user-data-dir={tmp_path}/profile", "--window-size=360,800", "--dump-dom"]
+    output = output_of(tmp_path, command + ["--no-sandbox"] * (os.geteuid() == 0) + [page.as_uri()])
+    assert '{"narrowed":true,"fits":true,"broken":0,"blank":0}' in output
+    assert ":CONSOLE" not in output
+
+
 def test_a_copied_and_touched_project_retrains_nothing(copy):
     (copy / "pairs.en").touch()
     (copy / "results/toy/translation/toy/vocabulary/run.json").touch()
@@ -139,7 +214,7 @@ def test_a_copied_and_touched_project_retrains_nothing(copy):
 
 def test_a_change_runs_only_what_it_touches(copy):
     change = {"translation": {"toy": {"seeds": 2, "scratch": {"learning_rate": 0.02}}}}
-    expected = {"translation_train": 3, "translation_evaluate": 3}
+    expected = {"translation_train": 3, "translation_evaluate": 3, "translation_best": 1}
     for path in copy.glob("results/**/*"):
         path.touch()
     times = {path: path.stat().st_mtime_ns for path in copy.glob("results/**/*")}
@@ -150,6 +225,7 @@ def test_a_change_runs_only_what_it_touches(copy):
 def test_weights_that_are_made_again_disturb_no_finished_run(copy):
     (copy / "results/toy/translation/toy/pretrained/zipf.mass/seed1/model.safetensors").unlink()
     expected = {"translation_pretrain": 1, "translation_train": 2, "translation_evaluate": 2}
+    expected["translation_best"] = 1
     assert work_in(snakemake(copy, "-n", change={"translation": {"toy": {"seeds": 2}}})) == expected
 
 
@@ -196,18 +272,17 @@ def test_the_report_keeps_users_text_as_text(copy):
     credit = {"data": {"news": {"citation": "<script>alert(1)</script> & 100%"}}}
     assert work_in(snakemake(copy, change=credit)) == {}
     page = (copy / "results/toy/report.html").read_text()
-    assert "<script" not in page
+    assert page.count("<script") == 1
     assert "<td>&lt;script&gt;alert(1)" in page
     assert r"\&amp; 100\%}" in page
-    assert page.index("The best pre-training, zipf.mass") < page.index("<table")
+    assert page.index("The best models") < page.index("<table")
 
 
 def test_the_report_command_marks_what_is_missing(copy):
     (copy / "toy.yaml").write_text(
         yaml.dump(merged(CONFIG, {"translation": {"toy": {"seeds": 3}}}))
     )
-    command = [sys.executable, "-c", "from lorelab.cli.main import main; main()"]
-    output = output_of(copy, [*command, "report", "--configfile", "toy.yaml"])
+    output = lorelab(copy, "report")
     assert "(1 of 3 seeds)" in output
     assert output.endswith(f"Report: {copy}/results/toy/report.html\n")
     assert "steps have finished" in (copy / "results/toy/report.html").read_text()
@@ -249,7 +324,7 @@ def test_flair_learns_a_tagging_and_a_classification_task(project):
     shared = ["--conda-prefix", ROOT / ".snakemake/conda"]
     snakemake(project, *runs.values(), *shared, change={"data": data, "encoder": {"xx": language}})
     for scores in runs.values():
-        assert float(rows_of(project / scores)[1]["value"]) > 75
+        assert float(rows_of(project / scores)[-1]["value"]) > 75
 
 
 def test_a_run_mends_damage_without_training_and_announces_a_replacement(copy):

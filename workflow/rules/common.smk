@@ -8,6 +8,7 @@ from snakemake.settings.enums import RerunTrigger
 from snakemake.settings.types import DeploymentMethod
 
 from lorelab.errors import LorelabError, cause_of
+from lorelab.experiment.announcement import Announcement, announce, is_watched
 from lorelab.experiment.closing import closing_words
 from lorelab.experiment.config import DEFAULT_CONFIG, load_config
 from lorelab.experiment.outlook import check_can_run, outlook
@@ -51,29 +52,32 @@ def get_dag():
             "Pass --rerun-triggers mtime, as profiles/default does."
         )
     try:
-        if is_executing():
-            take_over()
+        notices = take_over() if is_executing() else []
         dag = Dag(plan.steps, forced, asked.forceall)
         wanted = plan.asked_for(asked.targets or ["report"])
-        for notice in outlook(plan, wanted, dag.forced):
+        notices += outlook(plan, wanted, dag.forced)
+        for notice in notices:
             logger.warning(notice)
         if is_executing():
             check_can_run(dag.pending.intersection(wanted), dag.forced)
         dag.start() if is_executing() else dag.start_dry_run()
+        if is_executing() and is_watched():
+            due = [step for step in wanted if step in dag.pending]
+            cores = workflow.cores if workflow.local_exec else 1
+            announce(Announcement(plan, due, notices, not workflow.local_exec, cores))
     except (LorelabError, OSError) as error:
         sys.exit(f"lorelab: {cause_of(error)}")
     return dag
 
 
 def take_over():
-    """Become the experiment's one controller, and put its folder in order."""
+    """Become the experiment's one controller, and put its folder in order. Returns notices."""
     LOCKS.append(take_control(ROOT))
     # On a cluster the executor takes such jobs over, and need not wait.
     if workflow.local_exec:
         wait_for_jobs(plan.steps)
     plan.contents.store()
-    for notice in mend(plan.steps):
-        logger.warning(notice)
+    return list(mend(plan.steps))
 
 
 def is_executing():

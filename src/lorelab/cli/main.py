@@ -1,8 +1,8 @@
 """The `lorelab` command. Heavy imports wait inside the commands, so that `--help` is quick."""
 
+import contextlib
 import json
 import logging
-import os
 import shlex
 import sys
 from collections import Counter
@@ -19,12 +19,10 @@ from lorelab.cli.options import (
     known_encoding,
     parse_numbers,
     parse_settings,
-    with_one_configfile_option,
 )
-from lorelab.cli.speed import GPU_TFLOPS, chosen_speed
+from lorelab.cli.speed import chosen_speed, speed_of
 from lorelab.data.datasets import Kind
 from lorelab.errors import LorelabError, cause_of
-from lorelab.pipeline.home import workflow_home
 from lorelab.pipeline.settings import Size
 
 if TYPE_CHECKING:
@@ -39,9 +37,7 @@ Values = list[str] | None
 AsJson = Annotated[bool, typer.Option("--json", help="Print the numbers as JSON.")]
 Measure = Annotated[bool, typer.Option("--measure", help="Time each model here.")]
 Encoding = Annotated[str | None, typer.Option(help="Of the input, if it is unusual.")]
-Tflops = Annotated[
-    float | None, typer.Option(min=1e-6, help=f"The rate to assume; by default {GPU_TFLOPS}.")
-]
+Tflops = Annotated[float | None, typer.Option(min=1e-6, help="The TFLOP/s to assume.")]
 
 
 @app.callback()
@@ -81,6 +77,8 @@ def init(
     ] = None,
 ) -> None:
     """Start a project from your own files. Pairs or a task may be a folder of train, dev, test."""
+    from lorelab.cli.timing import seconds_left
+    from lorelab.pipeline.replacing import duration
     from lorelab.starter.inputs import Inputs
     from lorelab.starter.project import create_project
 
@@ -96,6 +94,10 @@ def init(
     written = create_project(folder, inputs, size, pretrained or ())
     command = "lorelab run --profile slurm" if size == "cluster" else "lorelab run"
     typer.echo(f"Wrote {', '.join(map(str, written))}.")
+    with contextlib.chdir(folder):
+        speed = speed_of(Path("slurm") if size == "cluster" else None)
+        seconds = seconds_left(plan_of(None).steps, speed)
+    typer.echo(f"It will take about {duration(seconds)}, {speed.basis.partition(' (')[0]}.")
     typer.echo(f"Next: cd {shlex.quote(str(folder))} && {command}")
 
 
@@ -141,6 +143,7 @@ def plan_of(configfiles: list[Path] | None) -> "Plan":
 def plan(
     target: Annotated[str, typer.Argument(help="A target's name, or a result's path.")] = "report",
     configfile: ConfigFiles = None,
+    profile: Annotated[Path | None, typer.Option(help="Estimate for a cluster's GPU.")] = None,
     tflops: Tflops = None,
     measure: Measure = False,
     as_json: AsJson = False,
@@ -148,19 +151,33 @@ def plan(
     """Count a target's runs, and estimate their FLOPs, hours and disk."""
     from lorelab.cli.plan import estimate, in_words
 
-    speed = chosen_speed(tflops, measure)
-    found = estimate(plan_of(configfile), target, speed.rate) | {"rate": speed.basis}
+    speed = chosen_speed(tflops, measure) if tflops or measure else speed_of(profile)
+    found = estimate(plan_of(configfile), target, speed)
     print(json.dumps(found) if as_json else in_words(found))
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
-def run(context: typer.Context) -> None:
-    """Run the workflow, or go on with it. All arguments are passed on to Snakemake."""
-    placed = any(argument.startswith(("--profile", "-c", "--cores")) for argument in context.args)
-    options = ["--snakefile", str(workflow_home() / "Snakefile")]
-    options += [] if placed else ["--cores", "all"]
-    arguments = [*with_one_configfile_option(context.args), *options]
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *arguments])
+def run(
+    context: typer.Context,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Show Snakemake's own output.")
+    ] = False,
+) -> None:
+    """Run the workflow, or go on with it. All other arguments are passed on to Snakemake."""
+    from lorelab.cli.run import run_workflow
+
+    raise typer.Exit(run_workflow(context.args, verbose))
+
+
+@app.command()
+def clean(
+    configfile: ConfigFiles = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what would go.")] = False,
+) -> None:
+    """Free disk. Every score, all pre-training and the best models stay."""
+    from lorelab.cli.clean import clean
+
+    typer.echo(clean(plan_of(configfile), dry_run))
 
 
 @app.command()

@@ -1,14 +1,15 @@
 """`lorelab plan`: what a target will take."""
 
-from collections.abc import Callable
 from typing import Any
 
+from lorelab.cli.timing import seconds_left
 from lorelab.encoder.compute import ENCODER_GUESSES
 from lorelab.experiment.outlook import outlook
 from lorelab.experiment.plan import Plan
 from lorelab.pipeline.mending import restorable_steps
 from lorelab.pipeline.pending import pending_steps
-from lorelab.pipeline.workload import Workload
+from lorelab.pipeline.replacing import duration
+from lorelab.pipeline.workload import Speed
 from lorelab.translation.workload import TRANSLATION_GUESSES
 
 # These are always among the keys, for scripts.
@@ -18,13 +19,13 @@ COUNTED_AS = {"flair_task": "encoder_finetune"}
 # The first three count all runs, and the others the runs to do.
 COLUMNS = ("runs", "absent", "to_do", "flops", "hours", "disk_bytes")
 LEFT_OUT = (
-    "Hours are for training alone. Disk leaves out downloads of unknown size, conda environments "
-    "and the states of running jobs."
+    "The table's hours are for training alone. Disk leaves out downloads of unknown size, conda "
+    "environments and the states of running jobs."
 )
 
 
-def estimate(plan: Plan, target: str, rate: Callable[[Workload], float]) -> dict[str, Any]:
-    """Return `COLUMNS` by stage. `rate` gives FLOPs a second. What is absent is still to do."""
+def estimate(plan: Plan, target: str, speed: Speed) -> dict[str, Any]:
+    """Return `COLUMNS` by stage. What is absent is still to do."""
     steps = plan.needed_for(target)
     pending = pending_steps(plan.steps, restorable=restorable_steps(plan.steps))
     stages = dict.fromkeys(
@@ -36,12 +37,14 @@ def estimate(plan: Plan, target: str, rate: Callable[[Workload], float]) -> dict
         if step in pending or step.missing_data:
             values |= {"to_do": 1, "disk_bytes": step.disk_bytes()}
             if work := step.workload():
-                values |= {"flops": work.flops, "hours": work.flops / rate(work) / 3600}
+                values |= {"flops": work.flops, "hours": work.flops / speed.rate(work) / 3600}
         for column, value in values.items():
             found[column][COUNTED_AS.get(step.stage, step.stage)] += value
     absent = sorted(set[str]().union(*(step.missing_data for step in steps)))
     total = {column: sum(found[column].values()) for column in COLUMNS}
     notices = [each for each in outlook(plan, steps) if each not in plan.absent_notices]
+    due = [step for step in steps if step in pending]
+    found |= {"wall_hours": seconds_left(due, speed) / 3600, "rate": speed.basis}
     return found | {"total": total, "absent_data": absent, "notices": notices}
 
 
@@ -53,13 +56,14 @@ def in_words(found: dict[str, Any]) -> str:
         return row(name, *texts, f"{disk / 1e9:,.2f}" if disk >= 5e6 else "")
 
     def row(name: str, *texts: str) -> str:
-        return f"{name:24}{''.join(f'{text:>10}' for text in texts)}".rstrip()
+        return f"{name:32}{''.join(f'{text:>10}' for text in texts)}".rstrip()
 
     lines = [row("", "runs", "absent", "to do", "FLOPs", "hours", "disk, GB")]
     for stage in (stage for stage, runs in found["runs"].items() if runs):
         lines.append(line(stage, *(found[column][stage] for column in COLUMNS)))
     lines += [line("total", *found["total"].values()), ""]
-    lines.append(f"FLOPs, hours and disk are estimates for the runs to do, {found['rate']}.")
+    wall = duration(3600 * found["wall_hours"])
+    lines.append(f"What is to do will take about {wall}, {found['rate']}.")
     lines.append(f"{TRANSLATION_GUESSES} {ENCODER_GUESSES} {LEFT_OUT}")
     if found["absent_data"]:
         lines.append(f"Absent runs wait for {', '.join(found['absent_data'])}.")

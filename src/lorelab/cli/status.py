@@ -4,17 +4,21 @@ import shutil
 from collections import Counter
 from dataclasses import dataclass
 
+from lorelab.cli.clean import disk_use, in_units
+from lorelab.cli.progress import losses_of
+from lorelab.cli.speed import speed_of
+from lorelab.cli.timing import seconds_left
 from lorelab.cluster.queue import QueuedJob, live_job, read_queue
+from lorelab.experiment.closing import closing_words
 from lorelab.experiment.plan import Plan
-from lorelab.files import read_json_lines
-from lorelab.pipeline.attempts import is_running, last_attempt
+from lorelab.pipeline.attempts import KILLED, is_running, last_attempt, log_of
 from lorelab.pipeline.controller import is_controlled
 from lorelab.pipeline.mending import restorable_steps
 from lorelab.pipeline.pending import pending_steps
+from lorelab.pipeline.replacing import duration
 from lorelab.pipeline.step import Step
 
 STATES = ("finished", "running", "failed", "waiting")
-KILLED = "Its job ended without a word: it was killed, or ran out of memory or disk."
 
 
 @dataclass(frozen=True)
@@ -36,9 +40,9 @@ def describe(plan: Plan) -> str:
         for step in steps
     }
     counts = Counter((step.stage, each.state) for step, each in standings.items())
-    lines = [f"{'':24}" + "".join(f"{state:>10}" for state in STATES)]
+    lines = [f"{'':32}" + "".join(f"{state:>10}" for state in STATES)]
     for stage in dict.fromkeys(step.stage for step in steps):
-        lines.append(f"{stage:24}" + "".join(f"{counts[stage, state]:>10}" for state in STATES))
+        lines.append(f"{stage:32}" + "".join(f"{counts[stage, state]:>10}" for state in STATES))
     for state in STATES:
         details = [
             f"  {step.folder}: {each.detail}"
@@ -47,12 +51,17 @@ def describe(plan: Plan) -> str:
         ]
         lines += ["", f"{state.capitalize()}:", *details] if details else []
     if not pending and not restorable:
-        ending = f"All has finished. Report: {plan.page.results()[0].resolve()}"
+        ending = f"All has finished.\n{closing_words(plan)}"
     elif is_controlled(plan.root):
         ending = "The workflow is running."
     else:
         ending = "The workflow is not running. `lorelab run` goes on from here."
-    return "\n".join([*lines, "", *plan.absent_notices, ending])
+    facts = [f"{plan.root} takes {in_units(disk_use(plan.root))}."]
+    if pending:
+        due = [step for step in plan.steps if step in pending]
+        left = duration(seconds_left(due, speed_of(None)))
+        facts += [f"What is left takes about {left} here."] * (not queue)
+    return "\n".join([*lines, "", *facts, *(plan.absent_notices if pending else ()), ending])
 
 
 def standing_of(step: Step, queue: list[QueuedJob]) -> Standing:
@@ -72,13 +81,11 @@ def standing_of(step: Step, queue: list[QueuedJob]) -> Standing:
 
 
 def progress_of(step: Step) -> str:
-    try:
-        entries = read_json_lines(step.folder / "log.jsonl")
-        entry = entries[-1]
-    except (OSError, ValueError, IndexError):
+    if not (entries := log_of(step)):
         return ""
-    update, updates = entry["update"], entry["updates"]
-    left = round(entry["seconds"] / update * (updates - update) / 60)
+    update, updates = entries[-1]["update"], entries[-1]["updates"]
+    left = round(entries[-1]["seconds"] / update * (updates - update) / 60)
     text = f"update {update:,} of {updates:,}, up to {left // 60} h {left % 60:02d} min left"
     checks = [each["on_plateau"] for each in entries if "on_plateau" in each]
-    return text + "; still on the plateau, see its job.log" * (checks[-2:] == [True, True])
+    stuck = "; still on the plateau, see its job.log" * (checks[-2:] == [True, True])
+    return ", ".join([text, *losses_of(step)]) + stuck

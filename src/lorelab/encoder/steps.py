@@ -117,7 +117,7 @@ class ShuffleDocuments(Step):
 class SampleCorpus(Step):
     stage = "encoder_data"
     function = "lorelab.encoder.documents:sample_corpus"
-    prepares_data = True
+    prepares_data = disposable = True
     product_files = ("train.txt",)
     shuffle: ShuffleDocuments
     sources: tuple[Source[TextData], ...]
@@ -341,6 +341,7 @@ class TaskRun(Step):
 class Finetune(TaskRun, Tuned):
     stage = "encoder_finetune"
     function = "lorelab.encoder.finetune:finetune"
+    disposable = True
     tried_fields = ("start", "finetuning")
     start: ModelFolder | Source[Path]
     finetuning: config.Finetuning

@@ -11,6 +11,7 @@ from lorelab.encoder.optima import lowest_point
 from lorelab.encoder.report.classes import errors_tables
 from lorelab.encoder.report.comparisons import metric_of, name_of, on_worth
 from lorelab.encoder.report.methods import ENCODER, on_language
+from lorelab.encoder.report.next_steps import next_steps
 from lorelab.encoder.report.paper import URBIZU
 from lorelab.encoder.report.summaries import declare_summaries
 from lorelab.pipeline.pending import is_finished
@@ -48,14 +49,8 @@ class EncoderStudy(Study):
         ]
 
     def methods(self) -> list[str]:
-        runs = [
-            (g.language, g.of_kind(steps.PretrainBert), g.of_kind(steps.Finetune))
-            for g in self.grids
-        ]
-        languages = [
-            on_language(name, berts, tuned) for name, berts, tuned in runs if berts or tuned
-        ]
-        tested = any(berts and tuned for _, berts, tuned in runs)
+        languages = list(map(on_language, self.grids))
+        tested = any(grid.of_kind(steps.Finetune) for grid in self.grids)
         return [ENCODER] * bool(languages) + languages + [TESTS] * tested
 
     def best_models(self) -> list[Chosen]:
@@ -67,6 +62,7 @@ class EncoderStudy(Study):
                 step,
                 step.folder,
                 metric_of(step.data),
+                "predict",
                 {"the commonest label": floors[step.data]}
                 | {run.model: run for run in step.simple if run.is_simple and run is not best},
             )
@@ -84,6 +80,14 @@ class EncoderStudy(Study):
             },
             **{task: f"{split_sizes(facts_of(task)['examples'])} examples" for task in tasks},
         }
+
+    def next_steps(self) -> list[tuple[str, str]]:
+        return [
+            (f"{grid.language} {best.data.task}", text)
+            for grid in self.grids
+            for best in filter(is_finished, grid.of_kind(steps.BestModel))
+            for text in next_steps(grid, best)
+        ]
 
     def samples(self) -> list[Table]:
         return [table for best in self.best_models() for table in errors_tables(best)]

@@ -7,7 +7,7 @@ from lorelab.errors import LorelabError
 from lorelab.experiment.plan import Plan
 from lorelab.pipeline.dag import outdated_notice
 from lorelab.pipeline.mending import restorable_steps
-from lorelab.pipeline.pending import is_finished, lost_model_files, pending_steps
+from lorelab.pipeline.pending import is_finished, missed_model_files, pending_steps
 from lorelab.pipeline.records import finished_record, recorded_methods
 from lorelab.pipeline.replacing import replacement_notices, some_of
 from lorelab.pipeline.step import Step
@@ -26,7 +26,7 @@ def outlook(plan: Plan, wanted: Sequence[Step], forced: Collection[Step] = ()) -
     lost = {
         step: gone[0]
         for step in runnable
-        if step not in pending and (gone := lost_model_files(step))
+        if step not in pending and (gone := missed_model_files(step))
     }
     if lost:
         first = next(iter(lost))

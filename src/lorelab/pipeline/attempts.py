@@ -1,10 +1,12 @@
 """What is known of a step that has no record yet: whether a job works on it, and how the last
 one ended."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -16,6 +18,7 @@ from lorelab.pipeline.step import Step
 NOTE, LOCK = ".attempt.json", ".job.lock"
 # Others take the lock for an instant, to see whether it is free.
 PATIENCE_SECONDS = 2
+KILLED = "Its job ended without a word: it was killed, or ran out of memory or disk."
 
 
 @dataclass(frozen=True)
@@ -74,3 +77,25 @@ def is_running(step: Step) -> bool:
 def saved_states(step: Step) -> set[Path]:
     """List the step's resume states. A new name among these is progress."""
     return set((step.folder / RESUME_FOLDER).glob("*/*.pt"))
+
+
+def is_under_way(step: Step) -> bool:
+    """Whether a job has begun the step with its present settings."""
+    return bool((attempt := last_attempt(step)) and attempt.fingerprint == step.fingerprint)
+
+
+def failure_of(step: Step) -> str | None:
+    """Return why the step's last job failed, if it did."""
+    attempt = last_attempt(step)
+    if not attempt or attempt.stopped or not is_under_way(step) or is_running(step):
+        return None
+    return attempt.cause or KILLED
+
+
+def log_of(step: Step) -> list[dict[str, Any]]:
+    """Return the whole lines of a training's log, which a job may be writing."""
+    try:
+        lines = (step.folder / "log.jsonl").read_text(encoding="utf-8").split("\n")[:-1]
+        return list(map(json.loads, lines))
+    except (OSError, ValueError):
+        return []

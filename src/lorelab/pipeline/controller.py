@@ -11,7 +11,7 @@ from lorelab.errors import LorelabError
 from lorelab.pipeline.attempts import is_running
 from lorelab.pipeline.step import Step
 
-LOCK = ".controller.lock"
+LOCK, WAITING = ".controller.lock", "Waiting for an earlier job"
 log = logging.getLogger(__name__)
 
 
@@ -44,6 +44,6 @@ def wait_for_jobs(steps: Iterable[Step]) -> None:
     delete what they finish."""
     for step in steps:
         if is_running(step):
-            log.warning("Waiting for an earlier job, which still works in %s.", step.folder)
+            log.warning("%s, which still works in %s.", WAITING, step.folder)
         while is_running(step):
             time.sleep(1)

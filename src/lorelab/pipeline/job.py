@@ -12,6 +12,7 @@ from typing import TypeVar
 from lorelab.errors import LorelabError, Stopped, cause_of
 from lorelab.pipeline.attempts import forget_attempt, job_lock, note_attempt
 from lorelab.pipeline.checksums import check_sources
+from lorelab.pipeline.pending import CLEANED
 from lorelab.pipeline.records import RESUME_FOLDER, Facts, required_record, write_record
 from lorelab.pipeline.step import Step
 
@@ -43,6 +44,7 @@ def run_step(step: S, work: Callable[[S], Facts] | None = None) -> None:
         try:
             # The old record must not vouch for files that are about to be overwritten.
             step.record.unlink(missing_ok=True)
+            (step.folder / CLEANED).unlink(missing_ok=True)
             remove_partial_files(step)
             check_sources(step)
             facts = (work or resolve_name(step.function))(step)

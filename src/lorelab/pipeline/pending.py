@@ -7,6 +7,8 @@ from lorelab.pipeline.keeping import is_altered, kept_record, listed_files
 from lorelab.pipeline.records import finished_record, recorded_downloads, recorded_methods
 from lorelab.pipeline.step import Step
 
+CLEANED = ".cleaned"
+
 
 def pending_steps(
     steps: Sequence[Step], forced: Collection[Step] = (), restorable: Collection[Step] = ()
@@ -15,7 +17,7 @@ def pending_steps(
     a step forces what follows it. The `restorable` ones count as finished."""
     pending = with_followers(steps, forced)
     for step in (step for step in steps if step not in restorable):
-        if not is_finished(step) or (lost_model_files(step) and not needs_training(step)):
+        if not is_finished(step) or (missed_model_files(step) and not needs_training(step)):
             pending.add(step)
     # Deleted weights or arrays are made again only for a step that is going to read them.
     for step in reversed(steps):
@@ -51,6 +53,11 @@ def lost_model_files(step: Step) -> list[Path]:
         return gone
     listed = listed_files(step) if folders else {}
     return [path for path in listed if path.parent in folders and not path.exists()]
+
+
+def missed_model_files(step: Step) -> list[Path]:
+    """List the same, unless the user has had them cleaned away."""
+    return [] if (step.folder / CLEANED).exists() else lost_model_files(step)
 
 
 def needs_training(step: Step) -> bool:

@@ -47,6 +47,8 @@ class Step(metaclass=StepType):
     """Whether the report lists its warnings under the data, and not under training."""
     downloads: ClassVar[bool] = False
     """Whether its fact `sha256` names what it fetched. Later records then name it too."""
+    disposable: ClassVar[bool] = False
+    """Whether `lorelab clean` may delete its products and models, unless they are the best."""
     order_only: ClassVar[tuple[str, ...]] = ()
     """Fields with steps that this one waits for and reads, but is not done again for."""
     result_files: ClassVar[tuple[str, ...]] = ()

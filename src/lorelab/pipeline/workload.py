@@ -1,9 +1,10 @@
 """What a step costs, and what it asks of a scheduler. These are rough guesses from its size: a
 job that runs out of memory or time is followed by one with twice as much."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 BASE_MB, BASE_MINUTES, ALL_GPUS = 4000, 15, 10**6
 LONGEST_MINUTES = 24 * 60
@@ -20,13 +21,18 @@ class Workload:
     tokens: float
     flops_per_token: float
     """Of the matrix products that lorelab does, forward and backward."""
-    shape: Hashable
+    shape: Any
+    """A model's sizes, `width` among them."""
     sample_update: str
     """The function, as `module:name`, that gives `--measure` a model of this shape to time."""
 
     @property
     def flops(self) -> float:
         return self.tokens * self.flops_per_token
+
+    @property
+    def width(self) -> int:
+        return self.shape.width
 
     @property
     def weight_bytes(self) -> int:
@@ -40,6 +46,8 @@ class Speed:
     basis: str
     cpu_threads: int = 0
     """0 on a GPU."""
+    at_once: int = 1
+    """How many runs go at this rate side by side."""
 
 
 @dataclass(frozen=True)

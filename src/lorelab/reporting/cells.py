@@ -1,8 +1,8 @@
-"""From runs to table cells and curves. A run that is not finished has neither."""
+"""From runs to table cells and curves."""
 
 from collections.abc import Iterable, Sequence
 
-from lorelab.files import read_json_lines
+from lorelab.pipeline.attempts import is_under_way, log_of
 from lorelab.pipeline.pending import is_finished
 from lorelab.pipeline.step import Step
 from lorelab.reporting.published import Paper
@@ -55,8 +55,9 @@ def signatures(runs: Iterable[Step], metric: str | None) -> list[str]:
     return list(dict.fromkeys(row["signature"] for row in rows if row["signature"]))
 
 
-def curve(run: Step, value: str) -> tuple[list[float], list[float]]:
-    """Return the updates at which `value` was logged, and what it was."""
-    logged = read_json_lines(run.folder / "log.jsonl") if is_finished(run) else []
+def curve(run: Step, value: str, so_far: bool = False) -> tuple[list[float], list[float]]:
+    """Return the updates at which `value` was logged, and what it was. `so_far` also takes a
+    run that has not finished."""
+    logged = log_of(run) if is_finished(run) or (so_far and is_under_way(run)) else []
     entries = [entry for entry in logged if value in entry]
     return [entry["update"] for entry in entries], [entry[value] for entry in entries]

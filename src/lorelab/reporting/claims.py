@@ -83,10 +83,14 @@ class LossClaim:
 Claim = TestedClaim | LossClaim
 
 
-def declare_claims(add: Summaries, name: str, caption: str, claims: Iterable[Claim]) -> None:
+def declare_claims(
+    add: Summaries, name: str, title: str, caption: str, claims: Iterable[Claim]
+) -> None:
     """Declare a table of those claims for which the config has the runs."""
     kept = [claim for claim in claims if claim.runs and not any(r.missing_data for r in claim.runs)]
-    add.table(name, partial(claims_table, caption, kept), [r for each in kept for r in each.runs])
+    add.table(
+        name, title, partial(claims_table, caption, kept), [r for each in kept for r in each.runs]
+    )
 
 
 def claims_table(caption: str, claims: Sequence[Claim], _runs: Sequence[Step]) -> Table:

@@ -60,7 +60,7 @@ def finish(figure: Figure, x: str, y: str = "", legend_columns: int = 0) -> Figu
     """Label the outer axes, and put one entry for each label above the panels."""
     for axes in figure.axes:
         if not axes.lines:
-            axes.text(0.5, 0.5, "no run has finished", ha="center", transform=axes.transAxes)
+            axes.text(0.5, 0.5, "no run has got this far", ha="center", transform=axes.transAxes)
             axes.set(xticks=[], yticks=[])
     figure.supxlabel(x, fontsize="medium")
     if y:

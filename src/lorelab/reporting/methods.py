@@ -1,6 +1,8 @@
 """The wording that the studies' accounts of their methods share."""
 
-from pydantic import BaseModel
+from collections.abc import Mapping, Sequence
+
+from lorelab.training.settings import Optimisation
 
 TESTS = (
     "Differences from a baseline were tested two-sidedly, with a variance from 1,000 paired "
@@ -9,20 +11,29 @@ TESTS = (
 )
 
 
-def departures(
-    reference: str, parts: dict[str, BaseModel], notes: list[str], ignored: set[str] | None = None
-) -> str:
-    """List the settings that differ from their defaults, which are the papers' values."""
-    for name, part in parts.items():
-        values = part.model_dump(mode="json", exclude_defaults=True, exclude=ignored)
-        if values:
-            notes.append(f"{name} has " + ", ".join(f"{k} {shown(v)}" for k, v in values.items()))
-    differences = f" It departs from {reference} thus: {'; '.join(notes)}." if notes else ""
-    return f"This is not the paper's experiment.{differences}"
+def optimisation_in_words(settings: Optimisation) -> str:
+    optimiser = {"adam": "AdamW", "muon": "Muon, with AdamW outside the layers,"}[
+        settings.optimiser
+    ]
+    decay = {"linear": "linear", "inverse_sqrt": "inverse square root"}[settings.schedule]
+    parts = [f"{optimiser} at a peak rate of {settings.learning_rate:g}"]
+    parts += [f"{settings.warmup:,} warm-up updates"] * bool(settings.warmup) + [f"{decay} decay"]
+    parts += [f"weight decay {settings.weight_decay:g}"] * bool(settings.weight_decay)
+    return listed(parts)
 
 
-def shown(value: object) -> str:
-    return str(value).replace("'", "").lower() if value is not None else "none"
+def on_trials(trials: Mapping[str, Sequence[object]]) -> str:
+    tried = [
+        f"{key.replace('.', ' ').replace('_', ' ')} ({', '.join(map(str, values))})"
+        for key, values in trials.items()
+    ]
+    return f"We chose the {listed(tried)} on validation data, with one seed." if tried else ""
+
+
+def on_fidelity(follows_paper: bool) -> str:
+    if follows_paper:
+        return "These are the paper's data and settings."
+    return "The data or the settings differ from the paper's."
 
 
 def listed(names: list[str]) -> str:

@@ -9,16 +9,21 @@ from typing import Any
 
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from lorelab.files import write_text
-from lorelab.pipeline.pending import outdated_steps
-from lorelab.pipeline.records import Facts, finished_record, recorded_downloads
+from lorelab.pipeline.attempts import failure_of
+from lorelab.pipeline.pending import is_finished, outdated_steps
+from lorelab.pipeline.records import Facts, finished_record
 from lorelab.pipeline.selecting import of_kind
 from lorelab.pipeline.step import Source, Step
+from lorelab.reporting.answers import bars
 from lorelab.reporting.citations import bibtex
 from lorelab.reporting.methods import TESTS
+from lorelab.reporting.provenance import checksum_lines
 from lorelab.reporting.steps import FigureFiles, TableFiles
 from lorelab.reporting.study import Page, Study
+from lorelab.reporting.table import Table
 
 Records = dict[Step, dict[str, Any]]
 
@@ -30,16 +35,20 @@ def write_page(page: Page) -> Facts:
     environment = Environment(
         loader=PackageLoader("lorelab.reporting", "."), autoescape=True, undefined=StrictUndefined
     )
+    environment.filters["with_code"] = with_code
+    advice = [each for study in studies for each in study.next_steps()]
     html = environment.get_template("page.html").render(
         name=root.name,
         steps=sum(not step.missing_data for step in work),
-        notices=[*page.notices, *(each for study in studies for each in study.notices())],
-        findings=[each for study in studies for each in study.findings() if each[1]],
         finished=len(records),
+        failures={s.folder: cause for s in work if s not in records and (cause := failure_of(s))},
+        notices=[*page.notices, *(each for study in studies for each in study.notices())],
         outdated=len(outdated_steps(work)),
-        tables={step.name: step.table() for step in of_kind(page.runs, TableFiles)},
-        figures={step.name: embedded(step) for step in of_kind(page.runs, FigureFiles)},
-        models=[each for study in studies for each in study.best_models()],
+        models={each: bars(each) for study in studies for each in study.best_models()},
+        findings=[each for study in studies for each in study.findings() if each[1]],
+        advice={text: [s for s, own in advice if own == text] for _, text in advice},
+        tables={s: table for s in of_kind(page.runs, TableFiles) if (table := shown_table(s))},
+        figures={step: embedded(step) for step in of_kind(page.runs, FigureFiles) if step.title},
         samples=[each for study in studies for each in study.samples()],
         sizes={
             s.folder.relative_to(root): t for each in studies for s, t in each.data_sizes().items()
@@ -48,10 +57,10 @@ def write_page(page: Page) -> Facts:
         run_warnings=warnings_of(records, root, on_data=False),
         sources=sources,
         methods=methods(studies),
-        bibtex=bibtex(work, sources, [study.paper for study in studies]),
+        bibtex=bibtex(page.runs, sources, [study.paper for study in studies]),
         config=yaml.safe_dump(json.loads(page.config), allow_unicode=True, sort_keys=False),
         dates=sorted(record["finished"][:10] for record in records.values()),
-        checksums=checksums_of(sources, records),
+        checksums=list(checksum_lines(sources, records)),
         compute=compute_by_stage(records),
         versions=sorted({item for r in records.values() for item in r["versions"].items()}),
     )
@@ -73,21 +82,23 @@ def warnings_of(records: Records, root: Path, on_data: bool) -> dict[str, list[P
     return folders
 
 
-def checksums_of(sources: list[Source[Any]], records: Records) -> dict[str, list[str]]:
-    """List what was read. The records have the checksums that the catalogue lacks."""
-    found = {source.name: list(dict.fromkeys(source.checksums)) for source in sources}
-    for name, download in ((s.name, s.download) for s in sources if s.download):
-        own = finished_record(download)
-        noted = [each.get("downloads", {}) for each in records.values()]
-        noted += [recorded_downloads(download, own)] if own else []
-        found[name] = sorted({c for each in noted for c in each.get(str(download.folder), ())})
-    return found
+def with_code(text: str) -> Markup:
+    """Escape a text, and set what stands in backticks as code."""
+    parts = enumerate(text.split("`"))
+    return Markup().join(Markup("<code>%s</code>") % part if i % 2 else part for i, part in parts)
 
 
-def embedded(step: FigureFiles) -> dict[str, str]:
+def shown_table(step: TableFiles) -> Table | None:
+    """Return the table, unless it does not concern the config or has no value yet."""
+    if not step.title or (step.runs and not any(map(is_finished, step.runs))):
+        return None
+    return step.table()
+
+
+def embedded(step: FigureFiles) -> str:
     image = io.BytesIO()
     step.draw(step.runs).savefig(image, format="svg")
-    return {"svg": base64.b64encode(image.getvalue()).decode(), "caption": step.caption}
+    return base64.b64encode(image.getvalue()).decode()
 
 
 def sources_of(steps: list[Step]) -> list[Source[Any]]:

@@ -37,6 +37,8 @@ class ScoresFile(Summary):
 class TableFiles(Summary):
     stage = "table"
     function = "lorelab.reporting.writing:write_table"
+    title: str = label()
+    """Its heading on the page. Without one it is only written to its files."""
     about: tuple[Step, ...] = label()
     """Steps whose settings it shows, in place of `runs`. They need not have run."""
     about_fingerprints: tuple[str, ...]
@@ -52,6 +54,7 @@ class TableFiles(Summary):
 class FigureFiles(Summary):
     stage = "figure"
     function = "lorelab.reporting.writing:write_figure"
+    title: str = label()
     caption: str
     draw: Callable[[Sequence[Any]], "Figure"] = label()
 
@@ -84,6 +87,7 @@ class Summaries:
     def table(
         self,
         name: str,
+        title: str,
         tabulate: Callable[[Sequence[Any]], Table],
         runs: Sequence[Step],
         about: Sequence[Step] = (),
@@ -93,6 +97,7 @@ class Summaries:
                 TableFiles,
                 name,
                 runs,
+                title=title,
                 tabulate=tabulate,
                 about=tuple(about),
                 about_fingerprints=tuple(s.fingerprint for s in about),
@@ -101,12 +106,13 @@ class Summaries:
     def figure(
         self,
         name: str,
+        title: str,
         draw: Callable[[Sequence[Any]], "Figure"],
         runs: Sequence[Step],
         caption: str,
     ) -> None:
         if runs:
-            self.add(FigureFiles, name, runs, draw=draw, caption=caption)
+            self.add(FigureFiles, name, runs, title=title, draw=draw, caption=caption)
 
 
 @cache

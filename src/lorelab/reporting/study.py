@@ -14,7 +14,7 @@ from lorelab.reporting.table import Table
 from lorelab.stats.scores import Metric, main_score
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Chosen:
     """A model to hand over: the best for its purpose on validation data."""
 
@@ -25,6 +25,8 @@ class Chosen:
     path: Path
     """What the commands take as MODEL."""
     metric: Metric
+    command: str
+    """The command that uses it: `translate` or `predict`."""
     baselines: Mapping[str, Step]
     """By name. The first is the floor, which needs no model."""
 
@@ -78,6 +80,10 @@ class Study(ABC):
     @abstractmethod
     def data_sizes(self) -> dict[Step, str]:
         """Return, for each step that chooses data, how much it chose."""
+
+    @abstractmethod
+    def next_steps(self) -> list[tuple[str, str]]:
+        """Return what the runs suggest doing next, each after what it is about."""
 
     def samples(self) -> list[Table]:
         """Return outputs of the best models."""

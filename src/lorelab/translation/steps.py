@@ -74,7 +74,7 @@ class Vocabulary(step.Step):
 
 class Corpus(step.Step):
     stage = "translation_corpus"
-    prepares_data = True
+    prepares_data = disposable = True
     product_files = step.ARRAY_FILES
     has_words: ClassVar[bool] = True
     name: str = step.label()
@@ -84,6 +84,11 @@ class Corpus(step.Step):
     def has_pairs(self) -> bool:
         """Whether its sequences are sources and targets in turn."""
         return False
+
+    @property
+    def in_words(self) -> str:
+        """What follows its name in the methods."""
+        raise NotImplementedError
 
     @property
     def name_in_paper(self) -> str:
@@ -104,6 +109,10 @@ class TextCorpus(Corpus):
     sentences: int
 
     @property
+    def in_words(self) -> str:
+        return f"is running text of the data set {self.source.name}"
+
+    @property
     def name_in_paper(self) -> str:
         return "english" if self.side == "source" else "german"
 
@@ -112,12 +121,20 @@ class SideCorpus(Corpus):
     function = "lorelab.translation.corpora:build_side_corpus"
     side: str
 
+    @property
+    def in_words(self) -> str:
+        return f"is the {self.side} side of the training pairs"
+
 
 class ShuffledCorpus(Corpus):
     function = "lorelab.translation.corpora:build_shuffled_corpus"
     name_in_paper = "english_shuf"
     original: Corpus
     seed: int
+
+    @property
+    def in_words(self) -> str:
+        return f"has the pieces of {self.original.name} in random order"
 
 
 class SplicedCorpus(Corpus):
@@ -130,13 +147,25 @@ class SplicedCorpus(Corpus):
     sentences: int
     seed: int
 
+    @property
+    def in_words(self) -> str:
+        return (
+            f"has {self.sentences:,} pairs that were joined from aligned phrases of the training "
+            "pairs, after He et al. (2023)" + ", half of them turned around" * self.both_ways
+        )
+
 
 class BackTranslatedCorpus(TextCorpus):
     function = "lorelab.translation.back_translation:build_back_translated_corpus"
     has_pairs, name_in_paper = True, ""
     citations = ("back_translation",)
+    disposable = False
     translator: "Pretrain"
     others: Corpus
+
+    @property
+    def in_words(self) -> str:
+        return f"is {self.source.name}, back-translated by the model of {self.others.name}"
 
     def needs(self, gpus: int, cpus: int) -> Needs:
         needs = scoring_needs(self.translator.weights, 0, cpus)
@@ -152,6 +181,10 @@ class ArtificialCorpus(Corpus, FromLanguage):
     @property
     def has_pairs(self) -> bool:
         return self.parallel
+
+    @property
+    def in_words(self) -> str:
+        return f"is in the artificial language {self.language}"
 
     @property
     def name_in_paper(self) -> str:
@@ -256,6 +289,7 @@ class Train(Training, Tuned):
     stage = "translation_train"
     function = "lorelab.translation.train:train_on_pairs"
     citations = ("training",)
+    disposable = True
     tried_fields = ("vocabulary", "shape", "start", "training")
     start: Start
     training: config.PairTraining
@@ -319,6 +353,7 @@ class Scored(step.Step):
 class Evaluate(Scored, step.ExternalStep):
     stage = "translation_evaluate"
     function = "lorelab.translation.evaluate:evaluate"
+    disposable = True
     vocabulary: Vocabulary
     trained: Train
     decoding: config.Decoding

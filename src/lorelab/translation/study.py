@@ -17,6 +17,7 @@ from lorelab.translation.grid import TranslationGrid
 from lorelab.translation.metrics import metric_named
 from lorelab.translation.report.comparisons import against_scratch, trainings
 from lorelab.translation.report.methods import TRANSLATION, on_setting
+from lorelab.translation.report.next_steps import next_steps
 from lorelab.translation.report.paper import TAMURA
 from lorelab.translation.report.summaries import declare_summaries
 from lorelab.translation.steps import Scored
@@ -38,7 +39,7 @@ class TranslationStudy(Study):
         return [(grid.name, text) for grid in self.grids for text in on_pretraining(grid)]
 
     def methods(self) -> list[str]:
-        settings = [on_setting(grid.evaluated, grid.pretrained) for grid in self.grids]
+        settings = [on_setting(grid) for grid in self.grids]
         tested = any(grid.pretrained for grid in self.grids)
         return [TRANSLATION] * bool(settings) + settings + [TESTS] * tested
 
@@ -48,6 +49,9 @@ class TranslationStudy(Study):
     def data_sizes(self) -> dict[Step, str]:
         finished = (grid.data for grid in self.grids if is_finished(grid.data))
         return {data: f"{split_sizes(facts_of(data)['pairs'])} pairs" for data in finished}
+
+    def next_steps(self) -> list[tuple[str, str]]:
+        return [(grid.name, text) for grid in self.grids for text in next_steps(grid)]
 
     def samples(self) -> list[Table]:
         return [
@@ -83,4 +87,6 @@ def best_of_grid(grid: TranslationGrid, run: Scored) -> Chosen:
     baselines |= {system.recipe: system for system in grid.systems}
     name = run.recipe + f", {run.folder.name.replace('seed', 'seed ')}" * (grid.setting.seeds > 1)
     path = grid.best.folder if is_finished(grid.best) else run.folder
-    return Chosen(grid.name, name, run, path, metric_named(run.scoring.choose_by), baselines)
+    return Chosen(
+        grid.name, name, run, path, metric_named(run.scoring.choose_by), "translate", baselines
+    )

@@ -36,13 +36,14 @@ def loss_by_flops(runs: Sequence[PretrainBert], zoom: bool = False) -> Figure:
     models = grouped_by(runs, lambda run: run.model)
     corpora = styles([str(words) for words in sorted({run.words for run in runs}, reverse=True)])
     for model, look in styles(list(models)).items():
-        for run in filter(is_finished, models[model]):
+        for run in (run for run in models[model] if curve(run, "valid_loss", so_far=True)[0]):
             own = corpora[str(run.words)]
             own = own if len(models) == 1 else look | {"linestyle": own["linestyle"]}
             label = f"{model}, {format_count(run.words)} words"
             first = run.training.updates // 10 if zoom else 0
             for panel, value in zip(axes, VALUES, strict=True):
-                points = [each for each in zip(*curve(run, value), strict=True) if each[0] >= first]
+                logged = list(zip(*curve(run, value, so_far=True), strict=True))
+                points = [each for each in logged if each[0] >= first] or logged
                 size = non_embedding(run.shape)
                 flops = [float(training_flops(size, run.training, int(u))) for u, _ in points]
                 panel.plot(flops, [loss for _, loss in points], label=label, markevery=[-1], **own)

@@ -1,57 +1,86 @@
 """The report's account of what the encoder study did."""
 
-from pydantic import BaseModel
+from collections.abc import Iterator
 
-from lorelab.encoder.config import PRESETS
+from lorelab.encoder.grid import EncoderGrid
 from lorelab.encoder.report.paper import URBIZU
 from lorelab.encoder.steps import Finetune, PretrainBert
 from lorelab.pipeline.selecting import grouped_by
 from lorelab.pipeline.settings import format_count
 from lorelab.reporting.cells import seeds_in_words
-from lorelab.reporting.methods import departures, listed
+from lorelab.reporting.methods import listed, on_fidelity, on_trials, optimisation_in_words
 
 ENCODER = (
-    "The encoder study follows Urbizu et al. (2023). "
-    "Smaller corpora lie inside larger ones, and one held-out set serves both for the "
-    "curves and for the MLM scores. The paper is silent on next-sentence prediction and on the "
-    "fine-tuning optimiser; the defaults are to use the first, and AdamW with linear decay."
+    "The encoder study follows Urbizu et al. (2023). Smaller corpora lie inside larger ones, each "
+    "has its own SentencePiece unigram vocabulary, and one held-out set serves all."
 )
-PAPER_COVERAGE = 0.9995
-NO_DEPARTURES = {"keep_weights", "checkpoints", "character_coverage"}
+KINDS = {"bert": "BERT", "modern": "ModernBERT"}
 
 
-def on_language(name: str, berts: list[PretrainBert], tuned: list[Finetune]) -> str:
-    sentences, notes = [], []
-    parts: dict[str, BaseModel] = {}
-    if berts:
-        first, shuffle = berts[0], berts[0].vocabulary.shuffle
-        sentences.append(
-            f"For {name}, {listed([run.model for run in berts])} had {first.training.updates:,} "
-            f"updates of pre-training on {listed([format_count(run.words) for run in berts])} "
-            f"words of {listed([source.name for source in shuffle.sources])}."
+def on_language(grid: EncoderGrid) -> str:
+    berts, tuned = grid.of_kind(PretrainBert), grid.of_kind(Finetune)
+    sentences = [
+        *on_pretraining(grid, berts),
+        *on_tasks(grid, tuned),
+        on_trials(grid.setting.trials),
+    ]
+    follows = bool(berts or tuned) and all(map(URBIZU.factors, [*berts, *tuned]))
+    return " ".join(filter(None, [*sentences, on_fidelity(follows)]))
+
+
+def on_pretraining(grid: EncoderGrid, berts: list[PretrainBert]) -> Iterator[str]:
+    if not berts:
+        return
+    setting, training = grid.setting, grid.setting.pretraining
+    models = [
+        f"a {KINDS[shape.architecture]} of {shape.layers} layers and width {shape.width} ({name})"
+        for name, shape in setting.models.items()
+    ]
+    yield (
+        f"For the language {grid.language}, we pre-trained {listed(models)} on "
+        f"{listed([format_count(run.words) for run in berts])} words of "
+        f"{listed(list(setting.text))}."
+    )
+    if setting.sampling.overlap == "remove":
+        yield "Passages of the scored sets were removed from that text."
+    rate = f"{training.mask_rate:.0%}"
+    rate += f", moving to {training.last_mask_rate:.0%}," if training.last_mask_rate else ""
+    yield (
+        f"Pre-training took {training.updates:,} updates of {training.batch_size} sequences of "
+        f"{training.length} pieces, using {optimisation_in_words(training)}. It masked {rate} of "
+        f"the pieces{', as whole words' * training.whole_words}, "
+        f"{'with' if training.next_sentence else 'without'} next-sentence prediction."
+    )
+    yield from dict.fromkeys(
+        f"For {run.model}, the first {run.artificial_updates:,} updates were on the artificial "
+        f"language {run.artificial.language}."
+        for run in berts
+        if run.artificial
+    )
+
+
+def on_tasks(grid: EncoderGrid, tuned: list[Finetune]) -> Iterator[str]:
+    setting = grid.setting
+    for name, entry in setting.pretrained_baselines().items():
+        yield f"The model {name} is {entry.model}" + (
+            f", with its vocabulary trimmed to the language, after {entry.adaptation.updates:,} "
+            "updates of masked-language training on its text."
+            if entry.adaptation
+            else "."
         )
-        sentences += dict.fromkeys(
-            f"For {run.model}, the first {run.artificial_updates:,} of them were on the artificial "
-            f"language {run.artificial.language}."
-            for run in berts
-            if run.artificial
-        )
-        parts = {"vocabulary": first.vocabulary.unigram, "pre-training": first.training}
-        parts |= {r.model: r.shape for r in berts if r.model not in PRESETS and not r.artificial}
-        coverage = first.vocabulary.unigram.character_coverage
-        notes += [f"character coverage is {coverage:g}"] * (coverage != PAPER_COVERAGE)
-        notes += ["held-out text is from the same sources"] * (not shuffle.held_out_source)
-        notes += ["overlap with the scored sets is removed"] * (
-            shuffle.sampling.overlap == "remove"
+    for settings, runs in grouped_by(tuned, lambda run: run.settled().finetuning).items():
+        yield (
+            f"On {listed([run.data.source.name for run in runs])}, we fine-tuned all weights of "
+            f"{listed([run.model for run in runs])} for up to {settings.epochs} epochs, in "
+            f"batches of {settings.batch_size}, using {optimisation_in_words(settings)}."
         )
     if tuned:
-        sentences.append(
-            f"On {listed([run.data.source.name for run in tuned])}, all weights were fine-tuned "
-            f"with {seeds_in_words(max(run.seed or 1 for run in tuned))}, and the epoch that was "
-            "best on validation data was tested."
+        seeds = seeds_in_words(setting.seeds)
+        yield f"Each ran with {seeds}, and the epoch that was best on validation data was tested."
+    if setting.tasks:
+        yield (
+            "The simple baseline is a CRF over spelling features for tags, and a linear SVM over "
+            "TF-IDF of words and letter n-grams for texts"
+            + "; each also ran with word vectors from counts in the text" * setting.word_vectors
+            + "."
         )
-        for settings, runs in grouped_by(tuned, lambda run: run.settled().finetuning).items():
-            parts[f"fine-tuning on {listed([run.task for run in runs])}"] = settings
-    if all(map(URBIZU.factors, [*berts, *tuned])):
-        return " ".join([*sentences, "These are the paper's data and settings."])
-    return " ".join([*sentences, departures("its settings", parts, notes, NO_DEPARTURES)])

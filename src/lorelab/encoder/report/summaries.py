@@ -30,6 +30,8 @@ OPTIMA = {
     "flops_by_model": ("flops", False),
     "corpus_by_model": ("tokens", False),
 }
+# Below this, the laws of Kaplan et al. and Hoffmann et al. say nothing of use.
+WORDS_FOR_OTHERS_LAWS = 1_000_000
 PER_CHARACTER = "Corpora differ in vocabulary, so only the loss per character compares across them."
 
 
@@ -39,40 +41,81 @@ def declare_summaries(grids: list[EncoderGrid], add: Summaries) -> None:
 
     checkpoints, energy = every(steps.Checkpoint), add.energy
     last = [step for step in checkpoints if step.update == step.pretrained.training.updates]
+    several = any(len(grid.setting.words) > 1 for grid in grids)
+    large = any(max(grid.setting.words, default=0) >= WORDS_FOR_OTHERS_LAWS for grid in grids)
     largest = [run for grid in grids for run in largest_berts(grid)]
     beside_baselines = [run for grid in grids for run in largest_runs(grid)]
     if scored := [*checkpoints, *every(steps.TaskRun)]:
         add.add(ScoresFile, "encoder", scored, rows=partial(costs.scores_and_costs, energy))
     made = (claim for grid in grids for claim in claims.claims(grid))
-    declare_claims(add, "encoder_claims", claims.CAPTION, made)
-    add.table("encoder_mlm", tables.mlm_table, last)
-    add.table("encoder_mlm_accuracy", tables.mlm_accuracy_table, last)
+    declare_claims(add, "encoder_claims", "The claims of Urbizu et al.", claims.CAPTION, made)
+    add.table("encoder_mlm", "Predicting masked words", tables.mlm_table, last)
+    add.table(
+        "encoder_mlm_accuracy",
+        "Accuracy on masked words" * several,
+        tables.mlm_accuracy_table,
+        last,
+    )
     labels: dict[Step, list[str]] = {
         run: [run.language, format_count(run.words), run.model] for run in every(steps.PretrainBert)
     }
     headers, note = ["Language", "Words", "Model"], "The loss is that of masked pieces alone."
-    add.table("encoder_pretraining", partial(plateau_table, headers, labels, note), list(labels))
+    add.table(
+        "encoder_pretraining",
+        "Did the encoders learn from context?",
+        partial(plateau_table, headers, labels, note),
+        list(labels),
+    )
     final = (run for grid in grids for run in final_runs(grid))
     for task, runs in grouped_by(final, lambda run: run.task).items():
-        add.table(f"encoder_task_{task}", tables.task_table, runs)
-    add.table("encoder_baselines", tables.baselines_table, beside_baselines)
-    add.table("encoder_adaptation", classes.adaptation_table, every(steps.AdaptModel))
+        add.table(f"encoder_task_{task}", f"Scores on {task}", tables.task_table, runs)
+    add.table(
+        "encoder_baselines",
+        "All tasks, beside the baselines",
+        tables.baselines_table,
+        beside_baselines,
+    )
+    add.table(
+        "encoder_adaptation", "Adapted encoders", classes.adaptation_table, every(steps.AdaptModel)
+    )
     for grid in grids:
         declare_tasks(grid, add)
     for name in dict.fromkeys(name for grid in grids for name in grid.setting.comparisons):
         compared = [checkpoint for grid in grids for checkpoint in grid.compared(name)]
         tuned = [run for run in every(steps.Finetune) if run.start in compared]
-        add.table(f"encoder_comparison_{name}", tables.comparison_table, [*compared, *tuned])
+        add.table(
+            f"encoder_comparison_{name}",
+            f"Checkpoints side by side: {name}",
+            tables.comparison_table,
+            [*compared, *tuned],
+        )
     for name, (quantity, by_corpus) in OPTIMA.items():
+        title = f"The best {name.replace('_', ' ').replace('flops', 'compute')}"
         tabulate = partial(optima_table, quantity, by_corpus)
-        add.table(f"encoder_optimal_{name}", tabulate, with_rivals(grids, by_corpus))
-    add.table("encoder_compute", partial(costs.compute_table, energy), every(steps.PretrainBert))
+        add.table(f"encoder_optimal_{name}", title * large, tabulate, with_rivals(grids, by_corpus))
+    add.table(
+        "encoder_compute",
+        "The cost of pre-training",
+        partial(costs.compute_table, energy),
+        every(steps.PretrainBert),
+    )
     life_cycles = [step for grid in grids for step in costed(grid)]
-    add.table("encoder_costs", partial(costs.costs_table, energy), life_cycles)
+    add.table(
+        "encoder_costs",
+        "The cost of training and use",
+        partial(costs.costs_table, energy),
+        life_cycles,
+    )
     vocabularies = [run.vocabulary for run in largest]
-    add.table("encoder_models", descriptions.models_table, vocabularies, about=largest)
+    add.table(
+        "encoder_models",
+        "The sizes of the encoders",
+        descriptions.models_table,
+        vocabularies,
+        about=largest,
+    )
     data = [*every(steps.SelectExamples), *every(steps.ShuffleDocuments)]
-    add.table("encoder_data", descriptions.data_table, data)
+    add.table("encoder_data", "The sizes of the tasks", descriptions.data_table, data)
     for grid in grids:
         declare_curves(grid, add)
     for grid in grids:
@@ -82,20 +125,35 @@ def declare_summaries(grids: list[EncoderGrid], add: Summaries) -> None:
 def declare_tasks(grid: EncoderGrid, add: Summaries) -> None:
     language, runs = grid.language, grid.of_kind(steps.TaskRun)
     if any(map(comparisons.has_read_text, runs)):
-        add.table(f"encoder_differences_{language}", comparisons.differences, runs)
+        add.table(
+            f"encoder_differences_{language}",
+            f"Which differences are real: {language}",
+            comparisons.differences,
+            runs,
+        )
     tuned = {
         f"{run.task}, {comparisons.name_of(run, bool(grid.setting.comparisons))}": run
         for run in grid.first_seeds.values()
         if run.trials
     }
     trials = [trial for run in tuned.values() for trial in run.trials]
-    add.table(f"encoder_trials_{language}", partial(trials_table, tuned), trials)
+    add.table(
+        f"encoder_trials_{language}", f"Trials: {language}", partial(trials_table, tuned), trials
+    )
     for best in grid.of_kind(steps.BestModel):
-        name = f"{language}_{best.data.task}"
-        add.table(f"encoder_classes_{name}", classes.classes_table, [best])
-        add.table(f"encoder_confusion_{name}", classes.confusion_table, [best])
+        name, subject = f"{language}_{best.data.task}", f"{language} {best.data.task}"
+        add.table(
+            f"encoder_classes_{name}", f"Scores by class: {subject}", classes.classes_table, [best]
+        )
+        add.table(
+            f"encoder_confusion_{name}",
+            f"What is confused: {subject}",
+            classes.confusion_table,
+            [best],
+        )
     add.figure(
         f"encoder_score_by_time_{language}",
+        f"Score against time: {language}",
         figures.score_by_time,
         [run for run in final_runs(grid) if not run.is_floor],
         f"{language}: each model's test score against the time of a CPU thread or a GPU that went "
@@ -109,12 +167,14 @@ def declare_curves(grid: EncoderGrid, add: Summaries) -> None:
     zoomed = [run for run in runs if smallest and run.model == smallest.model]
     add.figure(
         f"encoder_loss_by_flops_{language}",
+        f"Loss against compute: {language}",
         figures.loss_by_flops,
         runs,
         f"{language}: held-out MLM loss during pre-training. {PER_CHARACTER}",
     )
     add.figure(
         f"encoder_smallest_model_{language}",
+        f"The smallest model's loss: {language}",
         partial(figures.loss_by_flops, zoom=True),
         zoomed if zoomed != runs else [],
         f"{language}: held-out MLM loss of the smallest model, after the first tenth of its "
@@ -125,10 +185,13 @@ def declare_curves(grid: EncoderGrid, add: Summaries) -> None:
 def declare_laws(grid: EncoderGrid, add: Summaries) -> None:
     runs = [r for r in grid.of_kind(steps.PretrainBert) if not r.artificial and not r.missing_data]
     if runs and len(grid.setting.models) > 1:
+        enough = min(len(grid.setting.models), len(grid.setting.words)) >= 3
+        title = f"Fitted scaling laws: {grid.language}" * enough
         fitted = [add.add(steps.LawFiles, grid.language, runs)]
-        add.table(f"encoder_laws_{grid.language}", tables.fitted_laws_table, fitted)
+        add.table(f"encoder_laws_{grid.language}", title, tables.fitted_laws_table, fitted)
         add.figure(
             f"encoder_laws_{grid.language}",
+            title,
             figures.fitted_laws_figure,
             fitted,
             f"{grid.language}: each run's lowest held-out loss so far, and what the scaling laws "

@@ -80,6 +80,7 @@ class TunePretrained(Tuned):
     result_files = ("log.jsonl",)
     product_files = ("config.json", WEIGHTS)
     citations = ("training",)
+    disposable = True
     tried_fields = ("training",)
     prepared: PrepareTranslator
     training: config.PairTraining
@@ -92,6 +93,7 @@ class TunePretrained(Tuned):
 class EvaluatePretrained(Scored):
     stage = "translation_evaluate_pretrained"
     function = "lorelab.translation.pretrained.evaluate:evaluate_pretrained"
+    disposable = True
     prepared: PrepareTranslator
     trained: TunePretrained | None
     """None for the model as it is."""

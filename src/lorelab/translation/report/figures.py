@@ -65,9 +65,10 @@ def learning_curves(
     figure, axes = panels(list(groups))
     looks = styles([FROM_SCRATCH, *names.values()])
     for panel, own in zip(axes, groups.values(), strict=True):
-        for run in filter(is_finished, own):
-            x, y = curve(run, value)
-            panel.plot(x, y, label=names[run], markevery=max(1, len(x) // 6), **looks[names[run]])
+        for run in own:
+            if (points := curve(run, value, so_far=True))[0]:
+                every = max(1, len(points[0]) // 6)
+                panel.plot(*points, label=names[run], markevery=every, **looks[names[run]])
         panel.locator_params("x", nbins=5, integer=True, steps=[1, 2, 2.5, 5, 10])
         panel.xaxis.set_major_formatter(lambda update, _: format_count(int(update)))
     return finish(figure, "Update", label)

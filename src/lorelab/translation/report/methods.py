@@ -1,51 +1,70 @@
 """The report's account of what the translation study did."""
 
-from pydantic import BaseModel
+from collections.abc import Iterator
 
-from lorelab.pipeline.selecting import of_kind
+from lorelab.pipeline.records import known_fact
 from lorelab.reporting.cells import seeds_in_words
-from lorelab.reporting.methods import departures, listed
+from lorelab.reporting.methods import listed, on_fidelity, on_trials, optimisation_in_words
+from lorelab.translation.config import PairTraining, Seq2SeqTraining
+from lorelab.translation.grid import TranslationGrid
 from lorelab.translation.report.descriptions import phases_of
 from lorelab.translation.report.paper import TAMURA
-from lorelab.translation.steps import Evaluate, Pretrain, SplicedCorpus
 
 TRANSLATION = (
-    "The translation study follows Tamura et al. (2023). "
-    "Subwords come from SentencePiece's BPE, and scores from sacreBLEU 2 where the "
-    "paper used 1.5.1. The paper is silent on the schedule and on label smoothing; the defaults "
-    "are a linear warm-up, inverse square root decay and smoothing of 0.1. The objective mass has "
-    "the offset window of the original MASS code."
+    "The translation study follows Tamura et al. (2023). Subwords come from a joint SentencePiece "
+    "BPE model of the training pairs, and scores from sacreBLEU. Where MASS is used, it has the "
+    "offset window of its original code."
 )
 
 
-def on_setting(runs: list[Evaluate], pretrained: list[Pretrain]) -> str:
-    last = runs[-1]
-    shape, seeds = last.trained.shape, max(run.trained.seed for run in runs)
-    text = (
-        f"For {last.setting}, a Transformer of {shape.encoder_layers} + {shape.decoder_layers} "
-        f"layers and width {shape.width} was trained in {last.tool or 'PyTorch'} on "
-        f"{last.data.source.name} with {seeds_in_words(seeds)}, from scratch"
+PHASES = {"scratch": "Training from scratch", "equal compute": "The control of equal compute"}
+
+
+def on_setting(grid: TranslationGrid) -> str:
+    return " ".join(filter(None, [*on_data(grid), *on_training(grid)]))
+
+
+def on_data(grid: TranslationGrid) -> Iterator[str]:
+    setting, data = grid.setting, grid.data
+    counts = known_fact(data, "pairs")
+    count = f"{counts['train']:,}" if counts else "the"
+    names = listed([source.name for source in (data.source, *data.more)])
+    yield "We translate from {} to {},".format(*data.languages)
+    yield f"and train on {count} sentence pairs of the data set {names}."
+    if setting.pairs.overlap == "remove":
+        yield "Training pairs that share a side with a scored pair were removed."
+    yield "Misaligned pairs were realigned or dropped by their lengths." * setting.pairs.clean
+    yield "All text was lower-cased." * setting.text.lowercase
+    yield "Text was tokenised with Moses." * setting.text.moses
+    yield from (f"The corpus {name} {each.in_words}." for name, each in grid.corpora.items())
+
+
+def on_training(grid: TranslationGrid) -> Iterator[str]:
+    setting, shape = grid.setting, grid.setting.model
+    yield (
+        f"The Transformer has {shape.encoder_layers} encoder and {shape.decoder_layers} decoder "
+        f"layers of width {shape.width}, with {grid.vocabulary.size:,} pieces, and was trained in "
+        f"{grid.scratch[0].tool or 'PyTorch'}."
     )
-    if pretrained:
-        text += (
-            f" and after {listed([f'{run.training.updates:,}' for run in pretrained])} updates of "
-            f"pre-training ({listed([run.objective for run in pretrained])}) on "
-            f"{listed([run.corpus.name for run in pretrained])}"
-        )
-    kept = listed([str(run.trained.training.average) for run in runs])
-    weights = "weights" if kept == "1" else f"mean of the {kept} checkpoints"
-    text += f". The {weights} with the lowest validation loss translated with beam "
-    text += f"{last.decoding.beam}."
-    for corpus in dict.fromkeys(of_kind([run.corpus for run in pretrained], SplicedCorpus)):
-        text += (
-            f" The corpus {corpus.name} has {corpus.sentences:,} pairs that were joined "
-            "from aligned phrases of the training pairs, after He et al. (2023)."
-        )
-    if all(map(TAMURA.factors, runs)):
-        return f"{text} These are the paper's data and settings."
-    parts: dict[str, BaseModel] = {"vocabulary": last.vocabulary.subwords, "model": shape}
-    parts |= {name: run.training for name, run in phases_of([r.trained for r in runs]).items()}
-    parts["decoding"] = last.decoding
-    notes = [] if last.text.moses else ["Moses is not used"]
-    notes += ["overlap with the scored sets is removed"] * (last.data.selection.overlap == "remove")
-    return f"{text} {departures('its English-Irish settings', parts, notes)}"
+    if objectives := [run.objective.replace("mass", "MASS") for run in grid.pretrained]:
+        yield f"The pre-training objective was {listed(objectives)}."
+    for name, run in phases_of([each.trained for each in grid.evaluated]).items():
+        yield f"{PHASES.get(name, name.capitalize())} took {training_in_words(run.training)}."
+    yield from (
+        f"We also fine-tuned {e.model} as {name}." for name, e in setting.pretrained.items()
+    )
+    yield on_trials(setting.trials)
+    yield f"Each recipe ran with {seeds_in_words(setting.seeds)},"
+    yield f"and translated with beam {setting.decoding.beam}."
+    yield on_fidelity(all(map(TAMURA.factors, grid.evaluated)))
+
+
+def training_in_words(training: Seq2SeqTraining) -> str:
+    text = f"{training.updates:,} updates of {training.batch_tokens * training.accumulate:,} tokens"
+    text += f" with dropout {training.dropout:g}" * bool(training.dropout)
+    text += f", using {optimisation_in_words(training)}"
+    if not isinstance(training, PairTraining):
+        return text
+    kept = "checkpoint" if training.average == 1 else f"mean of the {training.average} checkpoints"
+    limit = "up to " * bool(training.patience)
+    return f"{limit}{text}; we kept the {kept} with the lowest validation loss"

@@ -37,14 +37,26 @@ def declare_summaries(grids: list[TranslationGrid], add: Summaries) -> None:
     ]
     if everything:
         add.add(ScoresFile, "translation", everything, rows=read_scores)
-    declare_claims(add, "translation_claims", claims.CAPTION, claims.claims(grids))
+    declare_claims(
+        add,
+        "translation_claims",
+        "The claims of Tamura et al.",
+        claims.CAPTION,
+        claims.claims(grids),
+    )
     for metric in TEXT_METRICS:
         add.table(
             f"translation_{metric.name.replace('++', '_plus_plus')}",
+            f"{metric.title} of each translator",
             partial(tables.main_table, metric, scored),
             main,
         )
-    add.table("translation_comet", partial(tables.main_table, COMET, scored), comet)
+    add.table(
+        "translation_comet",
+        "COMET of each translator",
+        partial(tables.main_table, COMET, scored),
+        comet,
+    )
     for grid in grids:
         declare_for_setting(grid, add)
     labels: dict[Step, list[str]] = {
@@ -52,7 +64,9 @@ def declare_summaries(grids: list[TranslationGrid], add: Summaries) -> None:
     }
     note = "On artificial text, MASS can learn nothing but to copy."
     tabulate = partial(plateau_table, ["Setting", "Recipe"], labels, note)
-    add.table("translation_pretraining", tabulate, pretrained)
+    add.table(
+        "translation_pretraining", "Did the translators' pre-training learn?", tabulate, pretrained
+    )
     tuned = {
         f"{grid.name} {recipe}": run.trained
         for grid in grids
@@ -60,16 +74,26 @@ def declare_summaries(grids: list[TranslationGrid], add: Summaries) -> None:
         if run.trained and run.trained.trials
     }
     trials = [trial for run in tuned.values() for trial in run.trials]
-    add.table("translation_trials", partial(trials_table, tuned), trials)
-    add.table("translation_settings", descriptions.settings_table, trials, about=trained)
+    add.table(
+        "translation_trials", "Trials of the translators", partial(trials_table, tuned), trials
+    )
+    add.table(
+        "translation_settings",
+        "The translators' settings",
+        descriptions.settings_table,
+        trials,
+        about=trained,
+    )
     add.figure(
         "translation_curves",
+        "Loss while training on the pairs",
         figures.training_curves,
         trained,
         "Training on the pairs: unsmoothed validation loss, a line per seed.",
     )
     add.figure(
         "translation_pretraining_curves",
+        "Loss while pre-training",
         figures.pretraining_curves,
         pretrained,
         "Pre-training: loss with label smoothing. Corpora differ in entropy, so a lower curve "
@@ -78,8 +102,10 @@ def declare_summaries(grids: list[TranslationGrid], add: Summaries) -> None:
 
 
 def declare_for_setting(grid: TranslationGrid, add: Summaries) -> None:
-    def table(name: str, tabulate: Callable[[Any], Table], runs: Sequence[Step]) -> None:
-        add.table(f"translation_{name}_{grid.name}", tabulate, runs)
+    def table(
+        name: str, title: str, tabulate: Callable[[Any], Table], runs: Sequence[Step]
+    ) -> None:
+        add.table(f"translation_{name}_{grid.name}", f"{title}: {grid.name}", tabulate, runs)
 
     scratch, whole, ablated = grid.scratch, grid.whole, grid.ablated
     variants, several = [*grid.partial, *grid.frozen], len(set(grid.setting.objectives)) > 1
@@ -87,26 +113,58 @@ def declare_for_setting(grid: TranslationGrid, add: Summaries) -> None:
     comet = [run for run in grid.comet if run.scored is not grid.copy]
     first_seeds = [run for run in of_kind(grid.main, Evaluate) if run.trained.seed == 1]
     rivals = whole or grid.outside or grid.systems
-    table("differences", comparisons.differences, [*grid.compared, *comet] if rivals else [])
-    table("objectives", tables.objectives_table, [*scratch, *whole] if several and whole else [])
-    table("ablations", tables.ablation_table, excerpt and [*scratch, *excerpt, *ablated])
-    table("transfer", tables.ablation_table, grid.partial and [*scratch, *grid.partial, *ablated])
-    table("freeze", tables.ablation_table, grid.frozen and [*ablated, *grid.frozen])
+    table(
+        "differences",
+        "Which differences are real",
+        comparisons.differences,
+        [*grid.compared, *comet] if rivals else [],
+    )
+    table(
+        "objectives",
+        "Objectives",
+        tables.objectives_table,
+        [*scratch, *whole] if several and whole else [],
+    )
+    table(
+        "ablations",
+        "Which components carry the gain",
+        tables.ablation_table,
+        excerpt and [*scratch, *excerpt, *ablated],
+    )
+    table(
+        "transfer",
+        "Copying some components",
+        tables.ablation_table,
+        grid.partial and [*scratch, *grid.partial, *ablated],
+    )
+    table(
+        "freeze",
+        "Freezing a component",
+        tables.ablation_table,
+        grid.frozen and [*ablated, *grid.frozen],
+    )
     reseeded = grid.other_seeds and [*whole, *grid.other_seeds]
-    table("pretraining_seeds", tables.pretraining_seeds_table, reseeded)
+    table("pretraining_seeds", "Pre-training seeds", tables.pretraining_seeds_table, reseeded)
     by_pairs = grid.data_curve and [*grid.data_curve, *grid.on_curve]
-    table("data_curve", tables.data_curve_table, by_pairs)
+    table("data_curve", "Scores by the number of pairs", tables.data_curve_table, by_pairs)
     add.figure(
         f"translation_data_curve_{grid.name}",
+        f"What more pairs bring: {grid.name}",
         figures.data_curve,
         by_pairs,
         f"{grid.name}: test scores by the number of training pairs. Lines are means, and dots are "
         "seeds. The slope at the right end suggests what twice the pairs would bring.",
     )
-    table("examples", descriptions.examples_table, first_seeds)
-    table("corpora", partial(descriptions.corpora_table, grid.name), grid.statistics)
+    table("examples", "Two sentences by each recipe", descriptions.examples_table, first_seeds)
+    table(
+        "corpora",
+        "The pre-training corpora",
+        partial(descriptions.corpora_table, grid.name),
+        grid.statistics,
+    )
     add.figure(
         f"translation_ngrams_{grid.name}",
+        f"How the corpora differ: {grid.name}" * (len(grid.corpora) > 1),
         figures.ngram_ranks,
         grid.statistics,
         f"{grid.name}: count against rank of the n-grams of pieces, inside the sentences of each "

@@ -1,0 +1,59 @@
+"""`lorelab clean`: free disk, and keep every score, all pre-training and the best models."""
+
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from lorelab.experiment.plan import Plan
+from lorelab.files import write_text
+from lorelab.pipeline.controller import take_control
+from lorelab.pipeline.pending import CLEANED, pending_steps
+from lorelab.pipeline.step import Step
+
+
+def disposable_files(plan: Plan) -> dict[Step, list[Path]]:
+    """List, by step, what can go. All stays that an unfinished step is going to read."""
+    pending = pending_steps(plan.steps)
+    kept = {earlier for step in pending if not step.summarises for earlier in step.upstream}
+    for chosen in (each for study in plan.studies for each in study.best_models()):
+        kept.update([chosen.run, *chosen.run.upstream] if chosen.run.disposable else ())
+    finished = (step for step in plan.steps if step not in pending and step not in kept)
+    found = {
+        step: [path for path in (*step.products(), *step.model_folders()) if path.exists()]
+        for step in finished
+        if step.disposable
+    }
+    return {step: paths for step, paths in found.items() if paths}
+
+
+def clean(plan: Plan, dry_run: bool) -> str:
+    if not plan.root.exists():
+        return "There is nothing to delete."
+    with take_control(plan.root):
+        files, before = disposable_files(plan), disk_use(plan.root)
+        paths = [path for own in files.values() for path in own]
+        freed = before - disk_use(plan.root, without=paths)
+        for step, own in {} if dry_run else files.items():
+            write_text(step.folder / CLEANED, "")
+            for path in own:
+                (shutil.rmtree if path.is_dir() else Path.unlink)(path)
+    listing = list(map(str, paths)) if dry_run else []
+    verb = "Would free" if dry_run else "Freed"
+    summary = f"{verb} {in_units(freed)} of {in_units(before)}, in {len(files)} steps."
+    return "\n".join([*listing, summary]) if files else "There is nothing to delete."
+
+
+def disk_use(folder: Path, without: list[Path] | None = None) -> int:
+    """Count a folder's bytes. A file with several names counts once."""
+    gone = set(without or ())
+    files = (f for f in folder.rglob("*") if f.is_file() and not {f, f.parent} & gone)
+    sizes = {}
+    for file in files:
+        with suppress(FileNotFoundError):  # a job may be at work
+            status = file.stat()
+            sizes[status.st_ino] = status.st_size
+    return sum(sizes.values())
+
+
+def in_units(size: int) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB"

@@ -1,0 +1,27 @@
+"""What a task's runs suggest doing next."""
+
+from collections.abc import Iterator
+
+from lorelab.encoder.grid import EncoderGrid
+from lorelab.encoder.steps import BestModel, Checkpoint
+from lorelab.pipeline.records import facts_of
+from lorelab.pipeline.selecting import of_kind
+from lorelab.reporting.next_steps import on_effort, on_length
+from lorelab.stats.scores import best_of
+
+FEW_TO_CHOOSE_BY = 200
+
+
+def next_steps(grid: EncoderGrid, best: BestModel) -> Iterator[str]:
+    network, examples = best_of(best.runs), facts_of(best.data)["examples"]
+    if not grid.setting.pretrained_baselines():
+        yield (
+            "No pretrained encoder took part, and one is usually best. Name it under `baselines`, "
+            "or use `lorelab init --pretrained auto`."
+        )
+    if examples["valid"] < FEW_TO_CHOOSE_BY:
+        yield f"{examples['valid']} validation examples are few to choose a model by. Label more."
+    if network:
+        for start in of_kind(network.needed, Checkpoint)[:1]:
+            yield from on_length(start.pretrained, "pretraining.updates")
+        yield from on_effort(network, grid.setting.seeds)
