@@ -14,8 +14,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 	touch $@
 
 demo: $(INSTALLED)
-	$(RUN) snakemake --cores $(CORES) --quiet rules host
-	$(RUN) lorelab report
+	@$(RUN) lorelab run --cores $(CORES)
+	printf 'Save the file.\nThe password is too short.\n' | .venv/bin/lorelab translate results/demo/translation/en-ga/best
+	printf 'A warm and funny film.\nDull from start to end.\n' | .venv/bin/lorelab predict results/demo/encoder/en/best/sa
 
 test: $(INSTALLED)
 	$(RUN) pytest --numprocesses $(CORES) --dist loadfile
