@@ -39,7 +39,7 @@ ON_GPU = torch.cuda.is_available() and os.environ.get("LORELAB_DEVICE") != "cpu"
 TIMED_UPDATES, TIMED_SECONDS = 20, 30
 TOY_BERT = BertShape(layers=2, width=32, feed_forward=64, heads=2)
 TOY_TRANSFORMER = TransformerShape(
-    encoder_layers=1, decoder_layers=1, **TOY_BERT.model_dump(exclude={"layers"})
+    encoder_layers=1, decoder_layers=1, **TOY_BERT.model_dump(exclude={"layers", "architecture"})
 )
 EN_DE = TransformerShape(encoder_layers=6, decoder_layers=6, width=512)
 TRANSFORMERS = {"en_ga": TransformerShape(), "en_de": EN_DE}

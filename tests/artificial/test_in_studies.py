@@ -76,7 +76,7 @@ def test_a_language_of_pairs_is_translated_whatever_the_objectives(project):
 
 def test_a_bert_starts_on_a_language_and_gets_no_more_updates_than_its_twin(project):
     start = {"nested": {"language": "nesting", "updates": 4}}
-    plan = run(encoder_plan(artificial_first=start), "encoder_finetune", "encoder_majority")
+    plan = run(encoder_plan(artificial_first=start), "encoder_finetune", "encoder_simple")
     plain, twin = plan.of_stage("encoder_pretrain")
     assert plain.fingerprint == encoder_plan().of_stage("encoder_pretrain")[0].fingerprint
     logs = [read_json_lines(step.folder / "log.jsonl") for step in (plain, twin)]

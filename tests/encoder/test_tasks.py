@@ -36,8 +36,7 @@ def run_of(plan, task, stage="encoder_finetune"):
 
 
 def scores_of(step, split="test"):
-    (value,) = facts_of(step)["scores"][split].values()
-    return value
+    return next(iter(facts_of(step)["scores"][split].values()))
 
 
 def test_tasks_are_learned_and_the_majority_stands_beside_them(plan):

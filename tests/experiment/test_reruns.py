@@ -17,7 +17,7 @@ from lorelab.translation.steps import Pretrain, SideCorpus
 
 def pretend(step):
     for path in [*step.results(), *step.products(), *(f / "a" for f in step.model_folders())]:
-        write_text(path, "")
+        write_text(path, "split,metric,value\nvalid,score,1\n")
     return {}
 
 
@@ -51,7 +51,7 @@ def runs(*recipes, seed=1):
 )
 def test_only_what_a_change_touches_is_due(project, change, expected):
     finished(translation_plan())
-    assert due(translation_plan(**change)) == expected
+    assert due(translation_plan(**change)) == ["best"] * bool(expected) + expected
 
 
 def test_the_encoder_study_follows_the_same_rule(project):
@@ -78,7 +78,7 @@ def test_data_counts_by_content_not_by_time_or_place(project, tmp_path_factory, 
 def test_deleted_weights_return_only_when_needed(project):
     finished(translation_plan()).of_stage("translation_pretrain")[0].weights.unlink()
     assert due(translation_plan()) == []
-    expected = ["pretrained/zipf.mass/seed1", *runs("scratch", "zipf.mass", seed=2)]
+    expected = ["best", "pretrained/zipf.mass/seed1", *runs("scratch", "zipf.mass", seed=2)]
     assert due(translation_plan(seeds=2)) == expected
 
 
@@ -101,7 +101,7 @@ def test_method_versions_go_by_class_and_not_by_stage(project, monkeypatch):
     flagged = [
         str(s) for s in outdated_steps(translation_plan(corpora=corpora).steps) if not s.summarises
     ]
-    assert flagged and all("side" in folder for folder in flagged)
+    assert flagged and all("side" in folder or "best" in folder for folder in flagged)
 
 
 def test_a_failed_job_leaves_no_record(project):

@@ -11,7 +11,8 @@ from toy import FAST, NAMES, ROOT, WORDS
 
 from lorelab.data.catalogue import catalogue
 from lorelab.encoder.config import MBERT
-from lorelab.experiment.config import merged, read_yaml
+from lorelab.experiment.config import read_yaml
+from lorelab.pipeline.settings import merged
 
 PAPER = ROOT / "config/paper.yaml"
 SMALLER = {"30k": 100, "100k": 300, "5M": 1000, "25M": 2000, "125M": 4000}
@@ -85,21 +86,25 @@ def lay_out(folder, brought=()):
             write_files(
                 folder / ("results/downloads" if name in brought else "served") / name, files
             )
-    cached = folder / "hub" / f"models--{MBERT.replace('/', '--')}"
+    write_tiny_bert(in_hub_cache(folder, MBERT))
+
+
+def in_hub_cache(folder, name):
+    cached = folder / "hub" / f"models--{name.replace('/', '--')}"
     write_files(cached / "refs", {"main": b"0" * 40})
-    write_tiny_bert(cached / "snapshots" / ("0" * 40))
+    (cached / "snapshots").mkdir()
+    return cached / "snapshots" / ("0" * 40)
 
 
 def write_tiny_bert(folder):
-    from transformers import BertConfig, BertModel, BertTokenizer
+    from transformers import BertConfig, BertForMaskedLM, BertTokenizer
 
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS, *NAMES]
     tokenizer = BertTokenizer({piece: i for i, piece in enumerate(pieces)}, do_lower_case=False)
     tokenizer.save_pretrained(folder)
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
-    BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)).save_pretrained(
-        folder
-    )
+    config = BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)
+    BertForMaskedLM(config).save_pretrained(folder)
 
 
 def snakemake(folder, config, *arguments):

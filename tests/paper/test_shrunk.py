@@ -5,18 +5,22 @@ import csv
 import json
 import re
 import subprocess
+import tarfile
 from pathlib import Path
 from statistics import fmean
 
 import pytest
-from paper.shrunk import lay_out, shrunk_config, snakemake
+from paper.shrunk import in_hub_cache, lay_out, shrunk_config, snakemake
 from paper.upstream import serving, upstream_files, write_files
 from programs import require
 from toy import ROOT
+from translation.tiny_models import save_tiny
 
+from lorelab.encoder.config import MBERT
 from lorelab.experiment.config import Config
 from lorelab.experiment.plan import Plan
 from lorelab.pipeline.pending import pending_steps
+from lorelab.pipeline.settings import merged
 
 # As it stands, `comet-score` rounds the model to fp16, which would hide small faults.
 COMET_SCORE_IN_FP32 = (
@@ -48,6 +52,26 @@ def cut(config):
     return config | {"translation": {"en-de-30k": setting}, "encoder": {"es": language}}
 
 
+def beyond_the_paper(folder, config):
+    """Add what uses the other rules: outside models and systems, word vectors, and trials."""
+    save_tiny("marian", in_hub_cache(folder, "tiny/marian"))
+    with tarfile.open(ROOT / "tests/experiment/released_project.tar.xz") as archive:
+        archive.extractall(folder / "earlier", filter="data")
+    brief = {"finetuning": {"updates": 4, "warmup": 1}}
+    parent = "earlier/results/toy/translation/toy/runs/scratch/seed1"
+    setting = {
+        "pretrained": {
+            "opus": brief | {"model": "tiny/marian"},
+            "elder": brief | {"model": parent},
+        },
+        "systems": {"lazy": "results/paper/translation/en-de-30k/data/test.source"},
+        "trials": {"pretrained.opus.finetuning.learning_rate": [0.001, 0.01]},
+    }
+    adapted = {"model": MBERT, "adaptation": {"updates": 4, "batch_size": 4, "length": 16}}
+    language = {"baselines": {"untrained": None, "mbert": adapted}, "word_vectors": True}
+    return merged(config, {"translation": {"en-de-30k": setting}, "encoder": {"es": language}})
+
+
 def rules_in(output):
     return set(re.findall(r"(?m)^(\w+) +\d+$", output)) - {"total"}
 
@@ -72,7 +96,9 @@ def assert_whole(folder, config):
 def test_a_cut_runs_every_rule_that_needs_no_conda(tmp_path):
     lay_out(tmp_path)
     with serving(tmp_path / "served") as address:
-        output = snakemake(tmp_path, config := cut(shrunk_config(address)))
+        config = cut(shrunk_config(address))
+        output = snakemake(tmp_path, config, "results/paper/translation/en-de-30k/data/run.json")
+        output += snakemake(tmp_path, config := beyond_the_paper(tmp_path, config))
     assert rules_in(output) == {r for r in all_rules() if not re.search("flair|comet|fairseq", r)}
     assert_whole(tmp_path, config)
     assert "mldoc-es is absent" in output

@@ -34,7 +34,7 @@ def pretend(plan, counts):
             write_item_counts(step, counts(step))
         return {"metric": "accuracy"}
 
-    for step in (step for step in plan.steps if not step.summarises):
+    for step in (s for s in plan.steps if not s.summarises and not s.stage.endswith("_best")):
         run_step(step, work)
 
 

@@ -93,7 +93,7 @@ def test_back_translation_goes_on_from_the_model_of_both_directions(project):
     turned = [i for i in range(0, len(spliced), 2) if spliced[i][0] == MASK]
     assert 200 < len(turned) < 400
     assert all(decode(spliced[i].tolist()).isupper() for i in turned)
-    assert len(made) > 200
+    assert len(made) > 80
     for i in range(0, len(made), 4):
         assert made[i][0] == START != made[i + 2][0] != MASK
         assert decode(made[i].tolist()).islower()

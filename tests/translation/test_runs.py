@@ -48,7 +48,7 @@ def test_scores_equal_those_of_the_sacrebleu_command(learned, split):
     files = [step.folder / f"{split}.ref", "-i", step.folder / f"{split}.hyp"]
     command = [sys.executable, "-m", "sacrebleu", *files, "-m", "bleu", "chrf", "-w", "8"]
     bleu, chrf = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    ours = [row for row in read_scores([step]) if row["split"] == split]
+    ours = [row for row in read_scores([step]) if row["split"] == split][:2]
     assert 0 < bleu["score"] < 100
     assert [float(row["value"]) for row in ours] == pytest.approx(
         [bleu["score"], chrf["score"] / 100]

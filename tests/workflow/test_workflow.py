@@ -22,7 +22,7 @@ SUMMARIES = {"scores_file", "laws", "table", "figure", "model_cards", "page", "r
 
 
 def snakemake(folder, *arguments, change=None, status=0, home=ROOT):
-    (folder / "toy.yaml").write_text(yaml.dump(merged(CONFIG, change or {})))
+    (folder / "toy.yaml").write_text(yaml.dump(merged(CONFIG, change or {}), sort_keys=False))
     options = ["--snakefile", home / "Snakefile", "--cores", "2", "--configfile", "toy.yaml"]
     return output_of(folder, [sys.executable, "-m", "snakemake", *arguments, *options], status)
 
@@ -130,6 +130,16 @@ def test_snakemakes_summary_and_report_cover_a_finished_run(finished, tmp_path):
     assert len(shown) > 15 and {path.name for path in shown} <= held
 
 
+def test_the_rules_of_back_translation_and_trials_show_their_inputs(project):
+    corpora = {"both": {"splice": 0.3, "both_ways": True}}
+    corpora["later"] = {"back_translate": "news", "after": "both"}
+    rates = {"trials": {"finetuning.learning_rate": [0.01, 0.02]}}
+    change = {"translation": {"toy": rates | {"corpora": corpora}}, "encoder": {"xx": rates}}
+    work = work_in(snakemake(project, "-n", change=change))
+    assert (work["translation_pretrain"], work["translation_train"]) == (3, 4 * 3)
+    assert (work["encoder_pretrain"], work["encoder_finetune"]) == (1, 2 * 3)
+
+
 def test_lint_asks_only_for_conda_environments(project):
     lints = set(re.findall(r"(?m)^ +\* (.*)", snakemake(project, "--lint", status=1)))
     assert lints == {"Specify a conda environment or container for each rule.:"}
@@ -174,7 +184,7 @@ def test_cleaning_keeps_every_score_and_the_best_models_and_leaves_nothing_to_do
     assert sum(path.endswith("model.bin") for path in gone) == 1
     assert not [p for p in gone if re.search(r"/best/|/pretrained/|step12/model|\.csv|run.json", p)]
     output = snakemake(copy, "-n")
-    assert "Nothing to be done" in output
+    assert work_in(output) == {}
     assert "Only training brings back" not in output
 
 

@@ -36,7 +36,7 @@ class Progress:
         for notice in self.announced.notices:
             print(notice, file=sys.stderr)
         if self.left:
-            print(f"{len(self.left)} steps to run{self.time_left()}. Log: {self.log}", flush=True)
+            print(f"Steps to run: {len(self.left)}{self.time_left()}. Log: {self.log}", flush=True)
         with Live(console=self.console, auto_refresh=False, transient=True) as live:
             while not has_ended(2 + len(self.left) / STEPS_A_SECOND):
                 self.note_finished()
@@ -97,7 +97,7 @@ class Progress:
         ]
         lines += [f"{step.folder}: {own.cause}" for step, own in attempts.items() if own.stopped]
         if lines:
-            ending = f"{len(self.left)} steps are left. The same command goes on from here."
+            ending = f"Steps left: {len(self.left)}. The same command goes on from here."
             print(*lines, ending, sep="\n", file=sys.stderr)
         return bool(lines)
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from lorelab.cli.options import with_one_configfile_option
 from lorelab.cli.progress import Progress
 from lorelab.experiment import announcement
-from lorelab.pipeline.controller import WAITING
+from lorelab.pipeline.controller import FOR_THE_USER
 from lorelab.pipeline.home import workflow_home
 
 LOGS = Path(".snakemake/lorelab/logs")
@@ -41,36 +41,29 @@ def run_workflow(arguments: Sequence[str], verbose: bool) -> int:
             command, stderr=errors, env=environment, preexec_fn=end_with_us
         )
         pass_signals_on(snakemake, log)
-        show_until(note, snakemake, log)
-        if not note.exists():
-            return status_of(snakemake)
-        progress = Progress(pickle.loads(note.read_bytes()), log)
-        progress.follow(lambda seconds: has_ended(snakemake, seconds))
+        with log.open(encoding="utf-8", errors="replace") as lines:
+            others: list[str] = []
+
+            def has_ended(patience: float) -> bool:
+                with suppress(subprocess.TimeoutExpired):
+                    snakemake.wait(patience)
+                for line in lines:
+                    if line.startswith(FOR_THE_USER):
+                        print(line, end="", file=sys.stderr)
+                    else:
+                        others.append(line)
+                return snakemake.returncode is not None
+
+            while not has_ended(0.2) and not note.exists():
+                pass
+            if not note.exists():  # it has started nothing, as with `-n` or a wrong config
+                print(*others, sep="", end="", file=sys.stderr)
+                return status_of(snakemake)
+            progress = Progress(pickle.loads(note.read_bytes()), log)
+            progress.follow(has_ended)
     if not progress.conclude(failed=bool(snakemake.returncode)):
-        lines = log.read_text(encoding="utf-8", errors="replace").splitlines()
-        print(*lines[-LAST_LINES:], f"The whole log is {log}.", sep="\n", file=sys.stderr)
+        print(*others[-LAST_LINES:], f"The whole log is {log}.", sep="", file=sys.stderr)
     return status_of(snakemake)
-
-
-def show_until(note: Path, snakemake: subprocess.Popen, log: Path) -> None:
-    """Wait for the workflow to start. One that starts nothing, as with `-n` or a wrong config,
-    has all its output shown."""
-    with log.open(encoding="utf-8", errors="replace") as lines:
-        unseen = []
-        while not note.exists() and not has_ended(snakemake, 0.2):
-            for line in lines:
-                if WAITING in line:
-                    print(line, end="", file=sys.stderr)
-                else:
-                    unseen.append(line)
-        if not note.exists():
-            print(*unseen, lines.read(), sep="", end="", file=sys.stderr)
-
-
-def has_ended(process: subprocess.Popen, patience: float) -> bool:
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(patience)
-    return process.returncode is not None
 
 
 def status_of(process: subprocess.Popen) -> int:

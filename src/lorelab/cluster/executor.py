@@ -25,6 +25,7 @@ from lorelab.cluster.sbatch import WARNING_SECONDS, Busy, Request, gpus_in, requ
 from lorelab.cluster.sharing import shared_jobs
 from lorelab.errors import LorelabError
 from lorelab.pipeline.attempts import forget_attempt, last_attempt, note_attempt
+from lorelab.pipeline.controller import FOR_THE_USER
 from lorelab.pipeline.locks import lock_fault
 from lorelab.pipeline.step import Step
 
@@ -55,7 +56,7 @@ class Executor(slurm.Executor):
         if self.site.gpus and os.environ.get("LORELAB_DEVICE") != "cpu":
             self.warn_of_cpu_build()
         if fault := lock_fault(self.workflow.globals["ROOT"]):
-            self.logger.warning(fault)
+            self.tell(fault)
         if (inherited := read_queue()) is None:
             raise WorkflowError(
                 "squeue gives no answer. Use --profile slurm on a login node of a SLURM cluster."
@@ -105,7 +106,7 @@ class Executor(slurm.Executor):
         """Whether an earlier job works on the step, or has finished it."""
         step = job.params.step
         if earlier := live_job(step, self.inherited):
-            self.logger.info(f"Job {earlier.id} of an earlier controller has {step.folder}.")
+            self.tell(f"Job {earlier.id} of an earlier controller has {step.folder}.")
             attempt = last_attempt(step)
             if earlier.state == "RUNNING" and attempt and attempt.fingerprint != step.fingerprint:
                 subprocess.run(["scancel", earlier.id], check=False)
@@ -143,7 +144,7 @@ class Executor(slurm.Executor):
                 self.submit(request, jobs)
             except Busy as refusal:
                 if not self.was_refused:
-                    self.logger.warning(f"SLURM takes no job now, so steps wait: {refusal}")
+                    self.tell(f"SLURM takes no job now, so steps wait: {refusal}")
                 self.was_refused = True
                 return
             except (LorelabError, OSError) as error:
@@ -192,7 +193,7 @@ class Executor(slurm.Executor):
             self.report_job_error(info, msg=f"{cause} ", aux_logs=[str(log)] if log else [])
         else:
             ending = "ran out of time" if out_of_time(step, state) else f"ended as {state}"
-            self.logger.info(f"Job {number} {ending}. {step.folder} goes on.")
+            self.tell(f"Job {number} {ending}. {step.folder} goes on.")
             request = self.requests[step]
             needs = replace(request.needs, mem_mb=retrying.mem_mb, minutes=retrying.minutes)
             self.requests[step] = replace(request, needs=needs)
@@ -201,7 +202,10 @@ class Executor(slurm.Executor):
 
     def warn_of_cpu_build(self) -> None:
         if (version := metadata.version("torch")).endswith("+cpu"):
-            self.logger.warning(
+            self.tell(
                 f"torch {version} cannot use a GPU, so training jobs will fail. Install a CUDA "
                 "build, or set lorelab-gpus to 0 in slurm/config.yaml."
             )
+
+    def tell(self, news: str) -> None:
+        self.logger.warning(FOR_THE_USER + news)

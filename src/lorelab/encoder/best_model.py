@@ -33,7 +33,8 @@ def keep_best(step: BestModel) -> Facts:
         scored = step.folder / RETRAINED
     link_all(score_files(scored), step.folder)
     among = len(step.runs) + len(step.simple)
-    return {"run": str(winner.folder), "among": among} | breakdown_of_run(step.data, step.folder)
+    facts = {"run": str(winner.folder), "model": winner.model, "among": among}
+    return facts | breakdown_of_run(step.data, step.folder)
 
 
 def keep_network(run: Finetune, step: BestModel) -> None:

@@ -8,6 +8,7 @@ from lorelab.artificial.step import FromLanguage
 from lorelab.data.datasets import SPLITS, TaskData, TextData
 from lorelab.data.hub import HubModel
 from lorelab.encoder import compute, config
+from lorelab.pipeline.keeping import made_folders
 from lorelab.pipeline.pending import is_finished, lost_model_files
 from lorelab.pipeline.records import known_fact, required_record
 from lorelab.pipeline.step import ARRAY_FILES, ITEM_COUNTS, ExternalStep, Source, Step, label
@@ -412,7 +413,8 @@ class BestModel(Step):
     def has_best_network(self) -> bool:
         """Whether `model/` is whole and still the best. A further run that does not win must not
         cost another training."""
-        if not (best := best_of(self.runs)) or not all(map(is_finished, self.runs)):
+        chosen = self.origin.exists() and all(map(is_finished, self.runs))
+        if not chosen or not (best := best_of(self.runs)):
             return not self.runs
         lost = [path for path in lost_model_files(self) if "simple" not in path.parts[-2:]]
         whole = not lost and all(path.exists() for path in (self.origin, *self.products()))
@@ -422,8 +424,7 @@ class BestModel(Step):
         return [self.folder / "model/model.safetensors"] * bool(self.runs)
 
     def model_folders(self) -> list[Path]:
-        simple_wins = self.winner() in self.simple
-        return [self.folder / "model"] * bool(self.runs) + [self.folder / "simple"] * simple_wins
+        return [self.folder / "model"] * bool(self.runs) + made_folders(self, "simple")
 
     def cards(self) -> dict[Path, Step]:
         runs = {"model": best_of(self.runs), "simple": self.winner()}

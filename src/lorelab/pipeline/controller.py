@@ -11,7 +11,9 @@ from lorelab.errors import LorelabError
 from lorelab.pipeline.attempts import is_running
 from lorelab.pipeline.step import Step
 
-LOCK, WAITING = ".controller.lock", "Waiting for an earlier job"
+LOCK = ".controller.lock"
+# `lorelab run` shows the lines of the controller's log that start with this.
+FOR_THE_USER = "lorelab: "
 log = logging.getLogger(__name__)
 
 
@@ -44,6 +46,8 @@ def wait_for_jobs(steps: Iterable[Step]) -> None:
     delete what they finish."""
     for step in steps:
         if is_running(step):
-            log.warning("%s, which still works in %s.", WAITING, step.folder)
+            log.warning(
+                "%sWaiting for an earlier job, which still works in %s.", FOR_THE_USER, step.folder
+            )
         while is_running(step):
             time.sleep(1)

@@ -72,3 +72,9 @@ def is_altered(path: Path, listed: dict[str, Any]) -> bool:
         return True
     touched = status.st_mtime_ns != listed["modified"]
     return touched and listed["sha256"] is not None and sha256(path) != listed["sha256"]
+
+
+def made_folders(step: Step, *names: str) -> list[Path]:
+    """List those of these folders that the step has made, even if they are gone now."""
+    listed = {name.partition("/")[0] for name in json.loads(kept_file(step, FILES) or "{}")}
+    return [step.folder / name for name in names if name in listed or (step.folder / name).exists()]

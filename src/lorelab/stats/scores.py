@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from lorelab.errors import LorelabError
 from lorelab.files import stored_lines
 from lorelab.pipeline.pending import is_finished
 from lorelab.pipeline.step import Step
@@ -18,8 +19,13 @@ def score_rows(run: Step) -> list[dict[str, str]]:
 
 def main_score(run: Step, split: str) -> tuple[str, float]:
     """Return the name and value of the run's first metric: the one that chooses among runs."""
-    row = next(row for row in score_rows(run) if row["split"] == split)
-    return row["metric"], float(row["value"])
+    try:
+        row = next(row for row in score_rows(run) if row["split"] == split)
+        return row["metric"], float(row["value"])
+    except (StopIteration, KeyError, TypeError, ValueError):
+        raise LorelabError(
+            f"{run.folder / 'scores.csv'} is damaged. Restore it, or delete it to run that again."
+        ) from None
 
 
 def best_of(runs: Iterable[S]) -> S | None:

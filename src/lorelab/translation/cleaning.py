@@ -5,8 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lorelab.data.overlap import overlap_key
-
 Pair = tuple[str, str]
 # The target of source i stands at i + shift. A last, further state stands for no target at all.
 SHIFTS = np.array([0, *(sign * size for size in range(1, 11) for sign in (1, -1))])
@@ -70,6 +68,6 @@ def fault_of(pair: Pair, usual: float) -> str | None:
     ratio = len(target) / len(source) / usual
     if max(map(len, pair)) > LONG_ENOUGH and not 1 / LOPSIDED < ratio < LOPSIDED:
         return "one side is far too long"
-    if source.count(" ") + 1 >= COPIED_WORDS and overlap_key(source) == overlap_key(target):
+    if source.count(" ") + 1 >= COPIED_WORDS and source == target:
         return "not translated"
     return None

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal
 from lorelab.artificial.step import FromLanguage
 from lorelab.data.datasets import SPLITS, ParallelData, TextData
 from lorelab.pipeline import step
+from lorelab.pipeline.keeping import made_folders
 from lorelab.pipeline.records import facts_of, known_fact
 from lorelab.pipeline.step import label
 from lorelab.pipeline.workload import ALL_GPUS, BASE_MINUTES, Needs, Workload, scoring_needs
@@ -413,12 +414,7 @@ class BestTranslator(step.Step):
     runs: tuple[Scored, ...]
 
     def model_folders(self) -> list[Path]:
-        best = best_of(self.runs)
-        return (
-            [self.folder / each.name for each in best.model_folders() if each.exists()]
-            if best
-            else []
-        )
+        return made_folders(self, "model", "transformers")
 
     def cards(self) -> dict[Path, step.Step]:
         return dict.fromkeys(super().cards(), best_of(self.runs) or self)

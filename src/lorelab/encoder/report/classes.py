@@ -18,8 +18,8 @@ MOST_CONFUSED = 20
 
 
 def subject(step: BestModel) -> str:
-    winner = step.winner()
-    return f"{step.data.language} {step.data.task}" + (f", {winner.model}" if winner else "")
+    model = known_fact(step, "model")
+    return f"{step.data.language} {step.data.task}" + (f", {model}" if model else "")
 
 
 def classes_table(steps: Sequence[BestModel]) -> Table:
