@@ -39,7 +39,7 @@ def trim_model(step: TrimModel) -> Facts:
     added = missing_letters(old, letters)
     pieces = list(dict.fromkeys([*specials, *kept, *added]))
     new, trimmed = with_pieces(old, pieces), with_rows(model, old.get_vocab(), pieces)
-    check_agreement(model, trimmed, [old.token_to_id(each) for each in pieces[:32]])
+    check_agreement(model, trimmed, [old.token_to_id(p) for p in pieces[:32] if p not in added])
 
     trimmed.save_pretrained(step.folder)
     write_text(step.folder / "tokenizer.json", new.to_str())
