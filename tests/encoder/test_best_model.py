@@ -55,7 +55,7 @@ def test_the_best_is_chosen_on_validation_data_and_a_loser_costs_nothing(project
 
     [majority] = run(plan, "encoder_majority").of_stage("encoder_majority")
     assert "seed 2, with 101.0 validation and 10.0 test F1.\n" in closing_words(plan)
-    set_scores(majority, 101, 0)
+    set_scores(majority, 0, 10)
     assert "test F1: no better than the commonest label." in closing_words(plan)
 
 

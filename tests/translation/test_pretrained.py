@@ -6,13 +6,17 @@ import pytest
 import torch
 from cards import follow_card
 from safetensors.torch import load_file
-from toy import run, translation_plan
+from toy import TRANSLATION, run, translation_plan
 from translation.tiny_models import FAMILIES, save_tiny
 
 from lorelab.errors import Stopped
+from lorelab.experiment.config import Config
+from lorelab.experiment.plan import plan_for_a_run
 from lorelab.files import read_json_lines, stored_lines
 from lorelab.pipeline.job import run_step
 from lorelab.pipeline.records import facts_of
+from lorelab.pipeline.settings import merged
+from lorelab.reporting.page import write_page
 from lorelab.training import loop
 from lorelab.translation.pretrained.frames import tag_for
 from lorelab.translation.translator import Translator
@@ -110,3 +114,14 @@ def test_a_model_is_also_scored_as_it_is_and_can_be_the_best(project):
 )
 def test_a_language_finds_its_tag(code, sample, known, tag):
     assert tag_for(code, sample, known) == tag
+
+
+def test_the_report_does_without_a_model_that_cannot_be_fetched(project):
+    entry = {"pretrained": {"theirs": {"model": "nobody/nothing", "optional": True}}}
+    config = Config.model_validate(merged(TRANSLATION, {"translation": {"toy": entry}}))
+    plan = plan_for_a_run(config)
+    assert not plan.of_stage("translation_prepare")
+    write_page(plan.page)
+    assert "nobody/nothing could not be fetched" in plan.page.results()[0].read_text()
+    [table] = [step.table() for step in plan.tables if step.name == "translation_bleu"]
+    assert ["theirs", "fine-tuned", "absent", "absent"] in table.sheets()[0].rows

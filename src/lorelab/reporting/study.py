@@ -33,8 +33,9 @@ class Chosen:
     @property
     def beats_floor(self) -> bool:
         floor = next(iter(self.baselines.values()))
-        own = main_score(self.run, "valid")[1]
-        return not is_finished(floor) or own > main_score(floor, "valid")[1]
+        return not is_finished(floor) or all(
+            main_score(self.run, split)[1] > main_score(floor, split)[1] for split in SCORED_SPLITS
+        )
 
     @property
     def scores(self) -> str:

@@ -11,7 +11,7 @@ from lorelab.reporting.methods import TESTS
 from lorelab.reporting.steps import Summaries
 from lorelab.reporting.study import Chosen, Study, split_sizes
 from lorelab.reporting.table import Row, Table
-from lorelab.stats.scores import best_of, main_score
+from lorelab.stats.scores import best_of
 from lorelab.translation.config import TranslationSetting
 from lorelab.translation.grid import TranslationGrid
 from lorelab.translation.metrics import metric_named
@@ -71,8 +71,8 @@ def on_pretraining(grid: TranslationGrid) -> list[str]:
     """Set the best start against each kind of run from scratch."""
     if not (best := best_of(grid.best.runs)):
         return []
-    if is_finished(grid.copy) and main_score(best, "valid") <= main_score(grid.copy, "valid"):
-        return ["No model does better than copying the source, so no difference means anything."]
+    if not best_of_grid(grid, best).beats_floor:
+        return ["Even the best model does not beat copying, so no difference means anything."]
     runs, metric = trainings(grid.evaluated), metric_named(grid.setting.scoring.choose_by)
     return [
         on_family(against_scratch(runs, metric, control, grid.outside), "start")

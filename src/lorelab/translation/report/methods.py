@@ -40,12 +40,16 @@ def on_data(grid: TranslationGrid) -> Iterator[str]:
 
 
 def on_training(grid: TranslationGrid) -> Iterator[str]:
-    setting, shape = grid.setting, grid.setting.model
-    yield (
-        f"The Transformer has {shape.encoder_layers} encoder and {shape.decoder_layers} decoder "
-        f"layers of width {shape.width}, with {grid.vocabulary.size:,} pieces, and was trained in "
-        f"{grid.scratch[0].tool or 'PyTorch'}."
-    )
+    setting, models = grid.setting, dict[str, list[str]]()
+    for run in (each.trained.settled() for each in grid.evaluated):
+        shape = run.shape
+        size = f"{shape.encoder_layers} encoder and {shape.decoder_layers} decoder layers of width "
+        models.setdefault(f"{size}{shape.width}, with {run.vocabulary.size:,} pieces", []).append(
+            run.recipe
+        )
+    for size, recipes in models.items():
+        whose = f" of {listed(recipes)}" * (len(models) > 1)
+        yield f"The Transformer{whose} has {size}, and was trained in {run.tool or 'PyTorch'}."
     if objectives := [run.objective.replace("mass", "MASS") for run in grid.pretrained]:
         yield f"The pre-training objective was {listed(objectives)}."
     for name, run in phases_of([each.trained for each in grid.evaluated]).items():
