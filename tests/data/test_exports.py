@@ -5,7 +5,7 @@ import json
 from collections import Counter
 
 import pytest
-from data.exports import ENTITIES, EXPORTED_PAIRS, EXPORTED_TAGS, as_parquet
+from data.exports import ENTITIES, EXPORTED_PAIRS, EXPORTED_TAGS, TEXT, VALUES, as_parquet
 from data.reading import PAIRS, documents, examples, pairs, write
 from data.samples import IRISH, TEXT_FILES, json_lines, plain, table, tmx
 
@@ -165,3 +165,9 @@ def test_a_parquet_bomb_is_refused(tmp_path):
     path = write(tmp_path, "a.parquet", as_parquet([{"text": "a " * 500_000}] * 300))
     with pytest.raises(LorelabError, match="unpacks to over"):
         documents(path)
+
+
+def test_spans_may_have_their_keys_in_any_order_and_offsets_as_decimals(tmp_path):
+    spans = [dict(reversed((each | {"end": float(each["end"])}).items())) for each in VALUES]
+    path = write(tmp_path, "min.json", json.dumps([{"text": TEXT, "label": spans}] * 4))
+    assert records(path) == [ENTITIES] * 4

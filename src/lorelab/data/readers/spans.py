@@ -10,9 +10,7 @@ from lorelab.data.readers.opening import Source
 from lorelab.data.tally import SPANS_READ
 from lorelab.pipeline.settings import as_list
 
-SPAN_LIST = re.compile(
-    r"""\s*\[\s*(\{[^\]]*?["']start(_offset)?["']|[\[(]\s*"?\d+"?\s*,\s*"?\d+)"""
-)
+SPAN_LIST = re.compile(r"""\s*\[\s*(\{[^}]*?["']start(_offset)?["']|[\[(]\s*"?\d+"?\s*,\s*"?\d+)""")
 UNANNOTATED = "\0unannotated"
 # Tools that count UTF-16 units or CRLF are off by a few characters.
 MOST_DRIFT = 200
@@ -92,7 +90,9 @@ def spans_of(text: str, value: Any, source: Source, line: int) -> list[Span]:
 def located(text: str, item: Any) -> Span:
     if not isinstance(item, dict):
         item = dict(zip(("start", "end", "label"), item, strict=True))
-    start, end = (int(item.get(edge, item.get(f"{edge}_offset"))) for edge in ("start", "end"))
+    start, end = (
+        int(float(item.get(edge, item.get(f"{edge}_offset")))) for edge in ("start", "end")
+    )
     [label] = as_list(item["labels"] if "labels" in item else item["label"])
     if (wanted := item.get("text")) and text[start:end] != wanted:
         first = max(0, start - MOST_DRIFT)
