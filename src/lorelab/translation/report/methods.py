@@ -52,8 +52,8 @@ def on_training(grid: TranslationGrid) -> Iterator[str]:
         yield f"The Transformer{whose} has {size}, and was trained in {run.tool or 'PyTorch'}."
     if objectives := [run.objective.replace("mass", "MASS") for run in grid.pretrained]:
         yield f"The pre-training objective was {listed(objectives)}."
-    for name, run in phases_of([each.trained for each in grid.evaluated]).items():
-        yield f"{PHASES.get(name, name.capitalize())} took {training_in_words(run.training)}."
+    for name, phase in phases_of([each.trained for each in grid.evaluated]).items():
+        yield f"{PHASES.get(name, name.capitalize())} took {training_in_words(phase.training)}."
     yield from (
         f"We also fine-tuned {e.model} as {name}." for name, e in setting.pretrained.items()
     )
