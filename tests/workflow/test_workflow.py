@@ -22,7 +22,7 @@ SUMMARIES = {"scores_file", "laws", "table", "figure", "model_cards", "page", "r
 
 
 def snakemake(folder, *arguments, change=None, status=0, home=ROOT):
-    (folder / "toy.yaml").write_text(yaml.dump(merged(CONFIG, change or {}), sort_keys=False))
+    (folder / "toy.yaml").write_text(yaml.dump(merged(CONFIG, change or {})))
     options = ["--snakefile", home / "Snakefile", "--cores", "2", "--configfile", "toy.yaml"]
     return output_of(folder, [sys.executable, "-m", "snakemake", *arguments, *options], status)
 
