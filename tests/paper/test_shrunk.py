@@ -17,7 +17,7 @@ from toy import ROOT
 from translation.tiny_models import save_tiny
 
 from lorelab.encoder.config import MBERT
-from lorelab.experiment.config import Config
+from lorelab.experiment.config import load_config
 from lorelab.experiment.plan import Plan
 from lorelab.pipeline.pending import pending_steps
 from lorelab.pipeline.settings import merged
@@ -81,9 +81,9 @@ def all_rules():
     return {"report", *re.findall(r"(?m)^use rule \w+ as (\w+) with:", text)}
 
 
-def assert_whole(folder, config):
+def assert_whole(folder):
     with contextlib.chdir(folder):
-        plan = Plan(Config.model_validate(config))
+        plan = Plan(load_config([Path("paper.yaml")]))
         assert not pending_steps(plan.steps)
         for step in plan.tables:
             assert "missing" not in step.results()[1].read_text(), step
@@ -100,7 +100,7 @@ def test_a_cut_runs_every_rule_that_needs_no_conda(tmp_path):
         output = snakemake(tmp_path, config, "results/paper/translation/en-de-30k/data/run.json")
         output += snakemake(tmp_path, config := beyond_the_paper(tmp_path, config))
     assert rules_in(output) == {r for r in all_rules() if not re.search("flair|comet|fairseq", r)}
-    assert_whole(tmp_path, config)
+    assert_whole(tmp_path)
     assert "mldoc-es is absent" in output
     assert "absent" in (tmp_path / "results/paper/tables/encoder_task_topic.md").read_text()
 
@@ -151,4 +151,4 @@ def test_the_whole_config_runs_to_every_table_and_figure(tmp_path):
     with serving(tmp_path / "served") as address:
         with_tiny_comet(tmp_path, config := shrunk_config(address))
         snakemake(tmp_path, config)
-    assert_whole(tmp_path, config)
+    assert_whole(tmp_path)
