@@ -13,7 +13,7 @@ from lorelab.stats.scores import score_rows
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import MASK, START, load_subwords, pieces
 from lorelab.training.weights import load_weights
-from lorelab.translation.cleaning import partners
+from lorelab.translation.cleaning import partners, with_apostrophes_closed
 from lorelab.translation.model import consistent_loss
 
 
@@ -61,6 +61,16 @@ def test_a_lost_line_is_realigned_and_listed_and_held_out_pairs_are_untouched(pr
     assert (fates["realigned"] > 190, fates["dropped: not translated"]) == (True, 1)
     assert len(read_json_lines(step.folder / "cleaned.jsonl")) == sum(fates.values())
     assert any("Cleaning changed" in each for each in required_record(step)["warnings"])
+
+
+def test_spaced_apostrophes_are_closed_only_on_a_side_whose_validation_text_has_none():
+    pairs = [("the world ' s end", "d ’ fhág sé"), ("she said ' never", "ng ' ombe")]
+    closed = [("the world's end", "d’fhág sé"), ("she said ' never", "ng'ombe")]
+    assert with_apostrophes_closed(pairs, [("it's", "b’fhéidir")]) == closed
+    assert with_apostrophes_closed(pairs, [("it ' s", "b’fhéidir")])[0] == (
+        pairs[0][0],
+        "d’fhág sé",
+    )
 
 
 def test_further_corpora_join_by_weight_in_the_right_direction(project):

@@ -16,6 +16,7 @@ from lorelab.stats.scores import score_rows
 from lorelab.translation.documents.markdown import translate_markdown
 from lorelab.translation.documents.subtitles import translate_subtitles
 from lorelab.translation.guards import NUMBER, guard, has_loop, without_loops
+from lorelab.translation.model_settings import fitting_length
 from lorelab.translation.translator import Translator
 
 
@@ -114,7 +115,7 @@ def test_subtitles_keep_their_numbers_times_tags_and_speakers():
 def finished(tmp_path_factory):
     with chdir(folder := tmp_path_factory.mktemp("finished")):
         write_data(folder)
-        decoding = {"guards": True, "least_length": 0.8, "max_length": 40}
+        decoding = {"guards": True, "fit_length": True, "max_length": 40}
         plan = translation_plan(decoding=decoding, scoring={"choose_by": "chrf"})
         return folder, run(plan, "translation_best").of_stage("translation_best")[0]
 
@@ -123,6 +124,24 @@ def finished(tmp_path_factory):
 def best(finished, monkeypatch):
     monkeypatch.chdir(finished[0])
     return finished[1]
+
+
+def test_the_least_length_rises_until_translations_are_long_enough(best):
+    step = best.runs[0]
+
+    class StopsEarly:
+        def translate(self, lines):
+            share = max(0.3, self.least_length * 1.2)
+            return [(f"{line} " * 2).upper()[: round(share * len(line))] for line in lines]
+
+    assert fitting_length(step, StopsEarly()) == 0.85
+    fitted = fitting_length(step, Translator(step.folder))
+    for folder in best.model_folders():
+        assert Translator(folder).least_length == fitted
+    translator = Translator(best.folder)
+    translator.least_length = 1.15
+    source = translator.pieces.encode(next(stored_lines(step.data.text("valid", "source"))))
+    assert len(translator.search([source])[0][0]) >= translator.limits(len(source))[0] > 1
 
 
 def lorelab(*arguments, text=None):

@@ -71,6 +71,16 @@ def test_spliced_pairs_are_new_and_true_translations(project):
     assert len(set(texts[::2]) - set(stored_lines(project / "pairs.en"))) > 100
 
 
+def test_lengthened_pairs_are_longer_and_still_true(project):
+    corpora = {f"by{n}": {"splice": 0.3, "lengthen": n / 10, "sentences": 200} for n in (0, 6)}
+    plan = run(translation_plan(corpora=corpora), "translation_corpus")
+    *_, plain, longer = plan.of_stage("translation_corpus")
+    corpus, subwords = TokenArray.open(longer.folder), load_subwords(longer.vocabulary.folder)
+    assert len(corpus.ids) > 1.5 * len(TokenArray.open(plain.folder).ids)
+    texts = [subwords.decode(corpus[i].tolist()) for i in range(len(corpus))]
+    assert [source.upper() for source in texts[::2]] == texts[1::2]
+
+
 def test_made_up_words_are_the_same_on_both_sides(project):
     corpora = {"spliced": {"splice": 0.5, "copies": 0.5, "sentences": 50}}
     step = run(translation_plan(corpora=corpora), "translation_corpus").of_stage(

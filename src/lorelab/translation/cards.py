@@ -37,7 +37,8 @@ def translate(line):
 print(translate("Your sentence."))
 ```
 
-Unlike the command, this has no guards for real text, and takes no overlong line.
+Unlike the command, this has no guards for real text and no least length,
+and takes no overlong line.
 """
 TRANSFORMERS = """
 Or without lorelab, in this folder:

@@ -148,6 +148,9 @@ class Corpus(Settings):
     """New pairs from the phrases of the training pairs: the chance of a jump after each phrase."""
     copies: Share = 0.0
     """With `splice`: the chance that a made-up word, the same on both sides, follows a phrase."""
+    lengthen: Share = 0.0
+    """With `splice`: the chance that a pair goes on where it would end. It is for training pairs
+    that are shorter than the sentences to translate."""
     both_ways: bool = False
     """With `splice`: turn half of the pairs around, so that one model learns both directions."""
     back_translate: str | None = None
@@ -183,7 +186,7 @@ class Corpus(Settings):
             "text": {"like", "sentences"},
             "side": set(),
             "shuffle": {"seed"},
-            "splice": {"copies", "both_ways", "sentences", "seed"},
+            "splice": {"copies", "lengthen", "both_ways", "sentences", "seed"},
             "back_translate": {"after", "sentences"},
             "language": {"options", "lengths", "sentences", "seed"},
         }[kinds[0]]
@@ -198,9 +201,9 @@ class Decoding(Settings):
     """The beam size. Hypotheses are ranked by log-probability per piece."""
     max_length: Extent = 200
     """The most pieces in a translation."""
-    least_length: float = Field(default=0.0, ge=0, le=2)
-    """No translation ends before this share of the length that the training pairs suggest for its
-    source. It helps where real sentences are longer than those trained on."""
+    fit_length: bool = False
+    """If the translations of the validation set are too short, give all translations a
+    [least length](translation.md#length). Small models tend to stop early."""
     guards: bool = False
     """Prepare for [real text](translation.md#real-text): split lines into sentences, read capitals,
     carry numbers, addresses and unknown characters through, and stop loops."""
@@ -409,8 +412,8 @@ class TranslationSetting(Settings):
                 raise KeyProblem(f"{key}.optimiser", "fairseq has only adam; remove this key")
             if self.engine == "fairseq" and phase.consistency:
                 raise KeyProblem(f"{key}.consistency", "fairseq has no such loss; remove this key")
-        if self.engine == "fairseq" and (self.decoding.guards or self.decoding.least_length):
-            raise KeyProblem("decoding", "fairseq has no guards or least_length; remove them")
+        if self.engine == "fairseq" and (self.decoding.guards or self.decoding.fit_length):
+            raise KeyProblem("decoding", "fairseq has no guards or fit_length; remove them")
         return self
 
     def data_used(self) -> Iterator[tuple[str, str, list[str]]]:

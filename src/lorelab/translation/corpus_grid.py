@@ -47,6 +47,7 @@ def expand_corpora(
                 **common(name),
                 jump=corpus.splice,
                 copies=corpus.copies,
+                lengthen=corpus.lengthen,
                 both_ways=corpus.both_ways,
                 sentences=corpus.sentences or CORPUS_SENTENCES,
                 seed=corpus.seed,

@@ -1,14 +1,10 @@
 """Exporting a trained model, translating with the export, and scoring it."""
 
 import shutil
-from pathlib import Path
-
-import torch
 
 from lorelab.pipeline.records import Facts, facts_of
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import MODEL_FILE, load_subwords, pieces
-from lorelab.training.device import choose_device
 from lorelab.training.weights import load_weights
 from lorelab.translation.cards import write_ctranslate2_card, write_transformers_card
 from lorelab.translation.export import export_ctranslate2
@@ -16,11 +12,12 @@ from lorelab.translation.fairseq_engine import in_fairseq
 from lorelab.translation.fairseq_format import export_fairseq
 from lorelab.translation.marian import export_marian
 from lorelab.translation.model import Transformer
-from lorelab.translation.model_settings import write_settings
+from lorelab.translation.model_folder import SETTINGS_FILE
+from lorelab.translation.model_settings import finish_export
 from lorelab.translation.raw_subwords import SOURCE_FILE, write_raw_subwords
 from lorelab.translation.scoring import translate_and_score
 from lorelab.translation.steps import SIDES, Evaluate
-from lorelab.translation.translator import Found, Translator
+from lorelab.translation.translator import Found
 
 
 def evaluate(step: Evaluate) -> Facts:
@@ -36,8 +33,10 @@ def evaluate(step: Evaluate) -> Facts:
         shutil.rmtree(old, ignore_errors=True)
 
     export_ctranslate2(model, pieces(subwords), positions, folder)
-    write_text_handling(step, folder)
-    translator, factors = Translator(folder), step.trained.factors()
+    shutil.copyfile(vocabulary.folder / MODEL_FILE, folder / MODEL_FILE)
+    source, target = (len(TokenArray.open(vocabulary.array("train", side)).ids) for side in SIDES)
+    own = {"max_source_length": vocabulary.subwords.max_length, "length_ratio": target / source}
+    translator, factors = finish_export(step, folder, step.decoding, **own), step.trained.factors()
     if step.trained.share < 1:
         factors["train_pairs"] = facts_of(step.trained)["training_pairs"]
     if step.tool:
@@ -53,24 +52,14 @@ def evaluate(step: Evaluate) -> Facts:
 
             facts = translate_and_score(step, translate, factors)
     else:
-        if choose_device().type == "cuda":
-            translator.move_to_gpu(torch.cuda.current_device())
         facts = translate_and_score(step, translator.translate, factors)
     write_ctranslate2_card(step, folder)
     # No tokenizer of `transformers` applies Moses to this vocabulary.
     if not step.text.moses:
         write_raw_subwords(subwords, step.text.lowercase, folder / SOURCE_FILE)
         export_marian(model, pieces(subwords), positions, step.decoding, marian)
-        write_text_handling(step, marian)
-        shutil.copyfile(folder / SOURCE_FILE, marian / SOURCE_FILE)
+        for name in (MODEL_FILE, SOURCE_FILE, SETTINGS_FILE):
+            shutil.copyfile(folder / name, marian / name)
         shutil.copyfile(folder / MODEL_FILE, marian / "target.spm")
         write_transformers_card(step, marian)
     return facts
-
-
-def write_text_handling(step: Evaluate, folder: Path) -> None:
-    vocabulary = step.trained.settled().vocabulary
-    shutil.copyfile(vocabulary.folder / MODEL_FILE, folder / MODEL_FILE)
-    source, target = (len(TokenArray.open(vocabulary.array("train", side)).ids) for side in SIDES)
-    own = {"max_source_length": vocabulary.subwords.max_length, "length_ratio": target / source}
-    write_settings(step, folder, step.decoding, **own)

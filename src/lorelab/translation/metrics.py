@@ -1,7 +1,7 @@
 """The metrics of translations. Each entry of `TEXT_METRICS` is scored, tabled and tested."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any
@@ -44,27 +44,19 @@ BLEU = TextMetric(
     name="bleu", title="BLEU", style=".1f", kind="BLEU", tokenises=True, options=(("force", True),)
 )
 # chrF is on the paper's scale.
+CHRF = TextMetric(
+    name="chrf",
+    title="chrF",
+    scale=" (0 to 1)",
+    style=".3f",
+    fine_style=".3f",
+    kind="CHRF",
+    divisor=100,
+)
 TEXT_METRICS = (
     BLEU,
-    TextMetric(
-        name="chrf",
-        title="chrF",
-        scale=" (0 to 1)",
-        style=".3f",
-        fine_style=".3f",
-        kind="CHRF",
-        divisor=100,
-    ),
-    TextMetric(
-        name="chrf++",
-        title="chrF++",
-        scale=" (0 to 1)",
-        style=".3f",
-        fine_style=".3f",
-        kind="CHRF",
-        options=(("word_order", 2),),
-        divisor=100,
-    ),
+    CHRF,
+    replace(CHRF, name="chrf++", title="chrF++", options=(("word_order", 2),)),
 )
 COMET = Metric(name="comet", title="COMET", style=".3f", fine_style=".3f")
 

@@ -11,7 +11,8 @@ from lorelab.translation.config import TransformerShape
 FORMAT = 2
 SETTINGS_FILE = "lorelab.json"
 # What format 1 lacks.
-LATER_SETTINGS = {"tokenize": "auto", "length_ratio": 1.0, "spellings": [], "frame": None}
+LATER_SETTINGS: dict[str, Any] = {"tokenize": "auto", "spellings": [], "frame": None}
+LATER_SETTINGS |= {"length_ratio": 1.0, "least_length": 0.0}
 
 
 def find_model(folder: Path) -> Path | None:

@@ -16,7 +16,13 @@ from lorelab.errors import LorelabError
 from lorelab.files import write_json_lines, write_lines
 from lorelab.pipeline.records import Facts
 from lorelab.pipeline.step import SCORED_SPLITS
-from lorelab.translation.cleaning import Pair, fault_of, partners, usual_ratio
+from lorelab.translation.cleaning import (
+    Pair,
+    fault_of,
+    partners,
+    usual_ratio,
+    with_apostrophes_closed,
+)
 from lorelab.translation.steps import SIDES, SelectPairs
 
 log = logging.getLogger(__name__)
@@ -33,6 +39,10 @@ def select_pairs(step: SelectPairs) -> Facts:
         kept = take_held_out(step, pairs, missing, splits) if missing else range(len(pairs))
         train = cleaned(step, step.source.name, pairs, kept, changes)
     train = chain(train, further_pairs(step, changes))
+    if step.selection.clean:
+        train = with_apostrophes_closed(pairs := list(train), splits["valid"])
+        mended = (old for old, new in zip(pairs, train, strict=True) if old != new)
+        changes += [{"source": a, "target": b, "fate": "apostrophes closed up"} for a, b in mended]
 
     overlap: Counter[str] = Counter()
     selection = step.selection

@@ -44,6 +44,7 @@ def spliced_pairs(step: SplicedCorpus, sides: list[TokenArray]) -> Iterator[list
     phrases = phrases_of(sides, names, affordable(sides, rng.permutation(len(sides[0]))))
     firsts = [i for i, phrase in enumerate(phrases) if phrase.first]
     inner = [i for i, phrase in enumerate(phrases) if not phrase.first]
+    unfinished = [i for i, phrase in enumerate(phrases) if not phrase.last]
     made_up = made_up_words(names, rng)
 
     def parts(at: int) -> Iterator[tuple[list[int], list[int]]]:
@@ -52,6 +53,8 @@ def spliced_pairs(step: SplicedCorpus, sides: list[TokenArray]) -> Iterator[list
             if step.copies and rng.random() < step.copies:
                 yield (word := next(made_up)), word
             at = inner[int(rng.random() * len(inner))] if rng.random() < step.jump else at + 1
+            if step.lengthen and phrases[at].last and rng.random() < step.lengthen:
+                at = unfinished[int(rng.random() * len(unfinished))]
             yield phrases[at][:2]
 
     for start in rng.choice(firsts, step.sentences).tolist():

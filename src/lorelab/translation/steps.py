@@ -144,6 +144,7 @@ class SplicedCorpus(Corpus):
     citations = ("splice",)
     jump: float
     copies: float = 0.0
+    lengthen: float = 0.0
     both_ways: bool = False
     sentences: int
     seed: int

@@ -64,6 +64,7 @@ class Translator:
         self.decoding = Decoding(**self.settings["decoding"])
         self.guards = self.decoding.guards if guards is None else guards
         self.longest = self.settings["max_source_length"]
+        self.least_length = self.settings["least_length"]
         self.spellings = {word.lower(): word for word in self.settings["spellings"]}
         self.pieces = load_pieces(found, self.settings)
         self.knows = lru_cache(100_000)(self.pieces.knows)
@@ -149,7 +150,7 @@ class Translator:
         usual = ratio * LENGTH_STEP ** round(math.log(length, LENGTH_STEP))
         if self.guards:
             most = min(most, round(MOST_GROWTH * usual) + SPARE_PIECES)
-        return min(most, max(1, int(self.decoding.least_length * usual))), most
+        return min(most, max(1, int(self.least_length * usual))), most
 
     def parts(self, line: str) -> list[list[str]]:
         rest, parts = self.pieces.encode(clean(line)), []

@@ -4,20 +4,17 @@ import shutil
 from dataclasses import asdict, replace
 from pathlib import Path
 
-import torch
-
 from lorelab.files import link_or_copy
 from lorelab.pipeline.records import Facts, facts_of
 from lorelab.reporting.model_card import hub_header, write_card
-from lorelab.training.device import choose_device
 from lorelab.translation.cards import COMMAND, title
 from lorelab.translation.config import TextProcessing
-from lorelab.translation.model_settings import write_settings
+from lorelab.translation.model_folder import SETTINGS_FILE
+from lorelab.translation.model_settings import finish_export
 from lorelab.translation.pretrained.export import export_pretrained
 from lorelab.translation.pretrained.pieces import Frame
 from lorelab.translation.pretrained.steps import WEIGHTS, EvaluatePretrained
 from lorelab.translation.scoring import translate_and_score
-from lorelab.translation.translator import Translator
 
 MODEL_FILES = ("config.json", "generation_config.json", WEIGHTS)
 TRANSFORMERS = """
@@ -73,12 +70,9 @@ def evaluate_pretrained(step: EvaluatePretrained) -> Facts:
     own = {"max_source_length": prepared["longest"], "length_ratio": prepared["length_ratio"]}
     own |= {"frame": asdict(frame), "text": TextProcessing().model_dump()}
     most = {"max_length": prepared["longest"]}
-    for folder in (fast, stock):
-        write_settings(step, folder, step.decoding.model_copy(update=most), **own)
+    translator = finish_export(step, fast, step.decoding.model_copy(update=most), **own)
+    link_or_copy(fast / SETTINGS_FILE, stock / SETTINGS_FILE)
 
-    translator = Translator(fast)
-    if choose_device().type == "cuda":
-        translator.move_to_gpu(torch.cuda.current_device())
     factors = {"corpus": step.labels[0], "objective": "none", "engine": "transformers"}
     factors["seed"] = str(step.trained.seed) if step.trained else ""
     facts = translate_and_score(step, translator.translate, factors)
