@@ -151,7 +151,7 @@ use rule encoder_majority as encoder_simple with:
         folder=folders("encoder_simple"),
 
 
-use rule encoder_checkpoint as encoder_best with:
+use rule encoder_finetune as encoder_best with:
     """Hand over a task's best model. A network without kept weights trains again, on one GPU."""
     input:
         records_of("runs", "simple", "starts", "data"),

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 from rich.live import Live
@@ -14,7 +15,7 @@ from lorelab.cli.speed import assumed_speed
 from lorelab.cli.timing import seconds_left
 from lorelab.experiment.announcement import Announcement
 from lorelab.experiment.closing import closing_words
-from lorelab.pipeline.attempts import failure_of, is_running, last_attempt, log_of
+from lorelab.pipeline.attempts import failure_of, is_on_plateau, is_running, last_attempt, log_of
 from lorelab.pipeline.pending import is_finished
 from lorelab.pipeline.records import finished_record
 from lorelab.pipeline.replacing import duration
@@ -49,7 +50,7 @@ class Progress:
             if record := finished_record(step):
                 self.left.remove(step)
                 if not self.console.is_terminal and not step.summarises:
-                    facts = [duration(record["seconds"]), *losses_of(step)]
+                    facts = [duration(record["seconds"]), *losses_in(log_of(step))]
                     print(f"[{self.count()}] {self.name(step)}: {', '.join(facts)}", flush=True)
 
     def count(self) -> str:
@@ -72,8 +73,7 @@ class Progress:
             entries = log_of(step) if step.trains else []
             last = entries[-1] if entries else {}
             bar = ProgressBar(last["updates"], last["update"], width=16) if entries else ""
-            stuck = [e["on_plateau"] for e in entries if "on_plateau" in e][-2:] == [True, True]
-            facts = [*losses_of(step), *["still on the plateau"] * stuck]
+            facts = [*losses_in(entries), *["still on the plateau"] * is_on_plateau(entries)]
             table.add_row(Text(self.name(step)), bar, ", ".join(facts))
         for step in [step for step in self.left if has_failed_with_cause(step)][:MOST_SHOWN]:
             table.add_row(Text(self.name(step)), Text("failed", "red"), "")
@@ -113,7 +113,7 @@ def has_failed_with_cause(step: Step) -> bool:
     return bool((attempt := last_attempt(step)) and attempt.cause and failure_of(step))
 
 
-def losses_of(step: Step) -> list[str]:
-    latest = {key: value for entry in log_of(step) for key, value in entry.items()}
+def losses_in(log: list[dict[str, Any]]) -> list[str]:
+    latest = {key: value for entry in log for key, value in entry.items()}
     names = {"loss": "loss", "valid_loss": "validation loss", "valid_score": "validation score"}
     return [f"{name} {latest[key]:.2f}" for key, name in names.items() if key in latest]

@@ -8,8 +8,8 @@ from lorelab.errors import LorelabError
 from lorelab.pipeline.workload import Speed, Workload
 
 GPU_TFLOPS = 50
-# Fitted to models of width 96 to 768 on one core. Beside its matrix products, a model spends
-# about as long on all else as they would take in fp32 at this width.
+# Beside its matrix products, a model spends about as long on all else as they would take in fp32
+# at this width. That fits widths 128 and 768 on one core.
 EVEN_WIDTH, BF16_GAIN, THREAD_GAIN = 110, 2.4, 0.7
 
 
@@ -48,7 +48,7 @@ def assumed_speed(on_cluster: bool, cores: int) -> Speed:
     fastest = plain * (BF16_GAIN if info.exists() and "avx512_bf16" in info.read_text() else 1)
 
     def rate(work: Workload) -> float:
-        return 1 / (1 / fastest + EVEN_WIDTH / work.width / plain)
+        return 1 / (1 / fastest + EVEN_WIDTH / work.shape.width / plain)
 
     basis = f"on this machine's {cores} core{'s' * (cores > 1)} (see --measure and --profile)"
     return Speed(rate, basis, threads, at_once=min(cores, 2))

@@ -5,13 +5,20 @@ from collections import Counter
 from dataclasses import dataclass
 
 from lorelab.cli.clean import disk_use, in_units
-from lorelab.cli.progress import losses_of
+from lorelab.cli.progress import losses_in
 from lorelab.cli.speed import speed_of
 from lorelab.cli.timing import seconds_left
 from lorelab.cluster.queue import QueuedJob, live_job, read_queue
 from lorelab.experiment.closing import closing_words
 from lorelab.experiment.plan import Plan
-from lorelab.pipeline.attempts import KILLED, is_running, last_attempt, log_of
+from lorelab.pipeline.attempts import (
+    KILLED,
+    is_on_plateau,
+    is_running,
+    last_attempt,
+    log_of,
+    seconds_to_go,
+)
 from lorelab.pipeline.controller import is_controlled
 from lorelab.pipeline.mending import restorable_steps
 from lorelab.pipeline.pending import pending_steps
@@ -84,8 +91,7 @@ def progress_of(step: Step) -> str:
     if not (entries := log_of(step)):
         return ""
     update, updates = entries[-1]["update"], entries[-1]["updates"]
-    left = round(entries[-1]["seconds"] / update * (updates - update) / 60)
+    left = round(seconds_to_go(entries) / 60)
     text = f"update {update:,} of {updates:,}, up to {left // 60} h {left % 60:02d} min left"
-    checks = [each["on_plateau"] for each in entries if "on_plateau" in each]
-    stuck = "; still on the plateau, see its job.log" * (checks[-2:] == [True, True])
-    return ", ".join([text, *losses_of(step)]) + stuck
+    stuck = "; still on the plateau, see its job.log" * is_on_plateau(entries)
+    return ", ".join([text, *losses_in(entries)]) + stuck

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lorelab.pipeline.attempts import is_under_way, log_of
+from lorelab.pipeline.attempts import is_under_way, log_of, seconds_to_go
 from lorelab.pipeline.step import Step
 from lorelab.pipeline.workload import Speed
 
@@ -23,6 +23,5 @@ def seconds_of(step: Step, speed: Speed) -> float:
     if not (work := step.workload()):
         return TO_SUMMARISE if step.summarises else TO_WORK
     if is_under_way(step) and (entries := log_of(step)):
-        last = entries[-1]
-        return last["seconds"] * (last["updates"] / last["update"] - 1)
+        return seconds_to_go(entries)
     return TO_WORK + work.flops / speed.rate(work)

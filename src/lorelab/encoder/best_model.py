@@ -66,6 +66,7 @@ def train_again(run: Finetune, folder: Path) -> Path:
     log.info("%s is best, and did not keep its weights. It is trained again.", run.folder)
     settled = run.settled()
     settings = settled.finetuning.model_copy(update={"keep_weights": True})
+    folder.mkdir(exist_ok=True)
     finetune(again := replace(settled, folder=folder, finetuning=settings))
     (_, before), (_, now) = main_score(run, "valid"), main_score(again, "valid")
     if now != before:

@@ -74,7 +74,7 @@ def write_checkpoint_card(step: Checkpoint) -> None:
     run = step.pretrained
     about = (
         f"A {'ModernBERT' if run.shape.architecture == 'modern' else 'BERT'} of "
-        f" {run.shape.layers} layers and width {run.shape.width}, pre-trained for "
+        f"{run.shape.layers} layers and width {run.shape.width}, pre-trained for "
         f"{step.update:,} updates on {run.words:,} words. Losses are in nats, accuracy in percent."
     )
     header = hub_header("transformers", "fill-mask", [run.language])

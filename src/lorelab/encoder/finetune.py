@@ -16,13 +16,13 @@ from lorelab.encoder.cards import write_task_card
 from lorelab.encoder.metrics import score
 from lorelab.encoder.scores import score_predictions, write_model_settings
 from lorelab.encoder.speed import UsedRows
-from lorelab.encoder.steps import Finetune, folder_of
+from lorelab.encoder.steps import Finetune
 from lorelab.encoder.task_inputs import Window, as_batch, encode_examples
 from lorelab.encoder.task_model import TaskModel, with_new_head
 from lorelab.encoder.tokenizer import TOKENIZER_CLASS
 from lorelab.files import read_json, read_json_lines, write_json
 from lorelab.pipeline.records import Facts, facts_of
-from lorelab.pipeline.step import SCORED_SPLITS
+from lorelab.pipeline.step import SCORED_SPLITS, folder_of
 from lorelab.training.batches import Batch, by_length
 from lorelab.training.device import autocast, choose_device, fast_paths_off, micro_batch_tokens
 from lorelab.training.loop import TrainingPlan, train
@@ -43,7 +43,6 @@ def finetune(step: Finetune) -> Facts:
 
     examples = {split: read_json_lines(step.data.examples(split)) for split in SPLITS}
     limit, tally = min(settings.max_length, model.max_length()), Counter[str]()
-    step.folder.mkdir(parents=True, exist_ok=True)
     inputs = {
         split: encode_examples(examples[split], model.tokenizer, labels, limit, tally)
         for split in SPLITS

@@ -13,7 +13,6 @@ from lorelab.pipeline.selecting import of_kind, with_earlier_steps
 from lorelab.pipeline.settings import format_count
 from lorelab.pipeline.step import Source, Step
 from lorelab.tuning.planning import Trials
-from lorelab.tuning.variants import folder_name, variants
 
 S = TypeVar("S", bound=Step)
 
@@ -25,13 +24,10 @@ class EncoderGrid:
         self, language: str, setting: EncoderSetting, root: Path, sources: Sources, trial: str = ""
     ) -> None:
         self.folder = folder = root / "encoder" / language / trial
-        tried = variants(setting, setting.trials)
-        self.trials = Trials()
-        self.trial_grids = {
-            values: EncoderGrid(language, variant, root, sources, f"trials/{folder_name(values)}")
-            for values, variant in tried.items()
-        }
-        setting = next(iter(tried.values()), setting)
+        self.trials = Trials(
+            setting, setting.trials, lambda each, at: EncoderGrid(language, each, root, sources, at)
+        )
+        setting = self.trials.first
         self.language, self.setting, self.root = language, setting, root
         self.first_seeds: dict[Path, steps.Finetune] = {}
         self.steps: list[Step] = []
@@ -256,7 +252,6 @@ class EncoderGrid:
     ) -> None:
         for task, data in self.tasks.items():
             place = (folder / task).relative_to(self.folder)
-            tried = {values: grid.first_seeds[place] for values, grid in self.trial_grids.items()}
             finetuning = self.setting.task_finetuning(task).overridden_by(changes or Finetuning())
             for seed in range(1, self.setting.seeds + 1):
                 run = steps.Finetune(
@@ -271,7 +266,7 @@ class EncoderGrid:
                     start=start,
                     finetuning=finetuning,
                 )
-                run = self.add(self.trials.tune(run, tried, lambda trial: trial))
+                run = self.add(self.trials.tune(run, place, lambda trial: trial))
                 self.first_seeds.setdefault(place, run)
 
     def add_best(self, task: str, data: steps.SelectExamples) -> None:

@@ -11,7 +11,15 @@ from lorelab.encoder import compute, config
 from lorelab.pipeline.keeping import made_folders
 from lorelab.pipeline.pending import is_finished, lost_model_files
 from lorelab.pipeline.records import known_fact, required_record
-from lorelab.pipeline.step import ARRAY_FILES, ITEM_COUNTS, ExternalStep, Source, Step, label
+from lorelab.pipeline.step import (
+    ARRAY_FILES,
+    ITEM_COUNTS,
+    ExternalStep,
+    Source,
+    Step,
+    folder_of,
+    label,
+)
 from lorelab.pipeline.workload import (
     ALL_GPUS,
     BASE_MB,
@@ -312,10 +320,6 @@ class WordVectors(Step):
     corpus: SampleCorpus
 
 
-def folder_of(model: ModelFolder | Source[Path]) -> Path:
-    return model.dataset if isinstance(model, Source) else model.folder
-
-
 class TaskRun(Step):
     """A step that leaves predictions for a task, and their scores."""
 
@@ -392,7 +396,7 @@ class BestModel(Step):
 
     stage = "encoder_best"
     function = "lorelab.encoder.best_model:keep_best"
-    result_files = ("scores.csv",)
+    result_files = TaskRun.result_files
     runs: tuple[Finetune, ...]
     # What it takes to train the best run again, if that has not kept its weights.
     starts: tuple[Step | Source[Path], ...]
@@ -416,7 +420,7 @@ class BestModel(Step):
         chosen = self.origin.exists() and all(map(is_finished, self.runs))
         if not chosen or not (best := best_of(self.runs)):
             return not self.runs
-        lost = [path for path in lost_model_files(self) if "simple" not in path.parts[-2:]]
+        lost = any(path.is_relative_to(self.folder / "model") for path in lost_model_files(self))
         whole = not lost and all(path.exists() for path in (self.origin, *self.products()))
         return whole and self.origin.read_text() == self.origin_text(best)
 

@@ -12,12 +12,13 @@ import transformers
 from tokenizers import Tokenizer, models
 
 from lorelab.encoder.masked_model import MaskedModel
-from lorelab.encoder.steps import TrimModel, folder_of
+from lorelab.encoder.steps import TrimModel
 from lorelab.encoder.tokenizer import TOKENIZER_CLASS
 from lorelab.encoder.vocabulary import encode_documents
 from lorelab.errors import LorelabError
 from lorelab.files import stored_lines, write_json, write_text
 from lorelab.pipeline.records import Facts
+from lorelab.pipeline.step import folder_of
 from lorelab.tokens.editing import missing_letters, nearest_piece, with_pieces
 from lorelab.tokens.store import grouped
 from lorelab.tokens.subwords import END, PAD, SPECIALS, START, UNKNOWN

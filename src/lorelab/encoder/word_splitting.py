@@ -9,7 +9,7 @@ import regex
 from lorelab.data.words import UNSPACED
 
 LETTERS = rf"(?:(?!{UNSPACED.pattern})\w)+"
-PART = regex.compile(rf"(?P<letters>{LETTERS})|(?!\s)\X")
+PART = regex.compile(rf"(?:{LETTERS})|(?!\s)\X")
 LONGEST_WHOLE = 12
 # What is assumed of marks that the training data never shows.
 USUALLY_JOINED = ("inside '", "inside ’", "inside -", "digits ,", "digits .", "digits :")

@@ -92,6 +92,14 @@ def failure_of(step: Step) -> str | None:
     return attempt.cause or KILLED
 
 
+def is_on_plateau(log: list[dict[str, Any]]) -> bool:
+    return [entry["on_plateau"] for entry in log if "on_plateau" in entry][-2:] == [True, True]
+
+
+def seconds_to_go(log: list[dict[str, Any]]) -> float:
+    return log[-1]["seconds"] * (log[-1]["updates"] / log[-1]["update"] - 1)
+
+
 def log_of(step: Step) -> list[dict[str, Any]]:
     """Return the whole lines of a training's log, which a job may be writing."""
     try:

@@ -214,6 +214,10 @@ class Source(Generic[D]):
     """Whether the first release misread it."""
 
 
+def folder_of(model: Step | Source[Path]) -> Path:
+    return model.dataset if isinstance(model, Source) else model.folder
+
+
 def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
 

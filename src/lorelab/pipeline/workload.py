@@ -31,10 +31,6 @@ class Workload:
         return self.tokens * self.flops_per_token
 
     @property
-    def width(self) -> int:
-        return self.shape.width
-
-    @property
     def weight_bytes(self) -> int:
         return 4 * self.parameters
 

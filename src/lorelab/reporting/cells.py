@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from lorelab.files import read_json_lines
 from lorelab.pipeline.attempts import is_under_way, log_of
 from lorelab.pipeline.pending import is_finished
 from lorelab.pipeline.step import Step
@@ -58,6 +59,9 @@ def signatures(runs: Iterable[Step], metric: str | None) -> list[str]:
 def curve(run: Step, value: str, so_far: bool = False) -> tuple[list[float], list[float]]:
     """Return the updates at which `value` was logged, and what it was. `so_far` also takes a
     run that has not finished."""
-    logged = log_of(run) if is_finished(run) or (so_far and is_under_way(run)) else []
+    if is_finished(run):
+        logged = read_json_lines(run.folder / "log.jsonl")
+    else:
+        logged = log_of(run) if so_far and is_under_way(run) else []
     entries = [entry for entry in logged if value in entry]
     return [entry["update"] for entry in entries], [entry[value] for entry in entries]

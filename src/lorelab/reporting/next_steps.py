@@ -13,7 +13,7 @@ BRIEF_SECONDS, STILL_FALLING = 600, 0.02
 def on_effort(best: Step, seeds: int) -> Iterator[str]:
     if (seconds := seconds_behind(best)) < BRIEF_SECONDS:
         yield (
-            f"The best model took only {duration(seconds)} to train. If this is the demo size, "
+            f"The best network took only {duration(seconds)} to train. If this is the demo size, "
             "`lorelab init` without `--size` gives far better ones."
         )
     if seeds < 3:

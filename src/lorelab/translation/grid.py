@@ -23,7 +23,6 @@ from lorelab.translation.pretrained import steps as pretrained
 from lorelab.translation.workload import predicted_share, translation_flops
 from lorelab.tuning.planning import Trials
 from lorelab.tuning.steps import Tuned
-from lorelab.tuning.variants import folder_name, variants
 
 T = TypeVar("T", bound=Tuned)
 
@@ -35,13 +34,10 @@ class TranslationGrid:
         self, name: str, setting: TranslationSetting, root: Path, sources: Sources, trial: str = ""
     ) -> None:
         self.folder = folder = root / "translation" / name / trial
-        tried = variants(setting, setting.trials)
-        self.trials = Trials()
-        self.trial_grids = {
-            values: TranslationGrid(name, variant, root, sources, f"trials/{folder_name(values)}")
-            for values, variant in tried.items()
-        }
-        setting = next(iter(tried.values()), setting)
+        self.trials = Trials(
+            setting, setting.trials, lambda each, at: TranslationGrid(name, each, root, sources, at)
+        )
+        setting = self.trials.first
         self.name, self.setting, self.root, self.sources = name, setting, root, sources
         self.first_seeds: dict[str, steps.Evaluate | pretrained.EvaluatePretrained] = {}
         self.data = data = steps.SelectPairs(
@@ -274,8 +270,7 @@ class TranslationGrid:
         return runs
 
     def tuned(self, recipe: str, training: T) -> T:
-        tried = {values: grid.first_seeds[recipe] for values, grid in self.trial_grids.items()}
-        return self.trials.tune(training, tried, lambda run: run.trained)
+        return self.trials.tune(training, recipe, lambda run: run.trained)
 
     def run_folder(self, recipe: str, seed: int) -> Path:
         return self.folder / "runs" / recipe / f"seed{seed}"

@@ -1,6 +1,6 @@
 """Pre-training on a corpus, and training on the pairs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import assert_never
@@ -11,7 +11,7 @@ import torch
 from lorelab.pipeline.records import Facts, facts_of
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import MODEL_FILE, PAD, SPECIALS, load_subwords, pieces
-from lorelab.training.batches import Batch
+from lorelab.training.batches import Batch, TokenBudgetOrder
 from lorelab.training.loop import TrainingPlan, train
 from lorelab.training.plateau import PlateauCheck, Predictions
 from lorelab.training.resume import identity_of
@@ -20,7 +20,7 @@ from lorelab.training.torchrun import on_all_gpus
 from lorelab.training.weights import load_weights, save_weights
 from lorelab.translation import objectives
 from lorelab.translation.batches import CorpusUpdates, Pairs, PairUpdates, as_batch
-from lorelab.translation.config import Seq2SeqTraining, TransformerShape
+from lorelab.translation.config import PairTraining, Seq2SeqTraining, TransformerShape
 from lorelab.translation.fairseq_engine import Fairseq, in_fairseq
 from lorelab.translation.model import Transformer, component_of
 from lorelab.translation.steps import SIDES, Parent, Pretrain, Scratch, Start, Train
@@ -80,19 +80,31 @@ def train_on_pairs(step: Train) -> Facts:
     updates = PairUpdates(train_pairs, names, training, step.seed, step.share)
     valid_batches = valid_pairs.all_batches(training.batch_tokens)
     with engine_of(step, model) as fairseq:
-        plan = TrainingPlan(
-            updates,
-            training.updates,
-            training,
-            step.seed,
-            validate=lambda: {"loss": mean_loss(fairseq or model, valid_batches)},
-            validate_every=training.validate_every or updates.order.updates_per_epoch,
-            keep_best="loss",
-            average=training.average,
-            patience=training.patience,
-            earliest_stop=training.earliest_stop,
-        )
+        summed_loss = (fairseq or model).summed_loss
+        plan = validated_plan(updates, updates.order, training, summed_loss, valid_batches)
         return train_and_save(step, model, plan, fairseq) | {"training_pairs": len(updates.chosen)}
+
+
+def validated_plan(
+    updates: Callable[[int], list[Batch]],
+    order: TokenBudgetOrder,
+    training: PairTraining,
+    summed_loss: Callable[[Batch], float],
+    valid: list[Batch],
+) -> TrainingPlan:
+    """Plan a training on pairs, which keeps the weights with the lowest validation loss."""
+    return TrainingPlan(
+        updates,
+        training.updates,
+        training,
+        order.seed,
+        validate=lambda: {"loss": sum(map(summed_loss, valid)) / sum(b.counts[0] for b in valid)},
+        validate_every=training.validate_every or order.updates_per_epoch,
+        keep_best="loss",
+        average=training.average,
+        patience=training.patience,
+        earliest_stop=training.earliest_stop,
+    )
 
 
 def engine_of(step: Pretrain | Train, model: Transformer) -> AbstractContextManager[Fairseq | None]:
@@ -130,10 +142,6 @@ def train_and_save(
     facts = train(model, plan, step.folder, identity_of(step, vocabulary / MODEL_FILE), fairseq)
     save_weights(model.state_dict(), step.weights, vocabulary)
     return facts | {"parameters": sum(p.numel() for p in model.parameters())}
-
-
-def mean_loss(engine: Transformer | Fairseq, batches: list[Batch]) -> float:
-    return sum(map(engine.summed_loss, batches)) / sum(batch.counts[0] for batch in batches)
 
 
 def sample_update(shape: TransformerShape, tokens: int) -> tuple[Transformer, Batch, float]:

@@ -1,22 +1,32 @@
 """Joining a run to its trials, which share every step that their values leave as it is."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import fields, replace
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
+from lorelab.pipeline.settings import Settings
 from lorelab.pipeline.step import Step
 from lorelab.tuning.steps import Tuned
+from lorelab.tuning.variants import TrialValues, folder_name, variants
 
+S = TypeVar("S", bound=Settings)
 T = TypeVar("T", bound=Tuned)
 
 
-class Trials:
-    def __init__(self) -> None:
+class Trials(Generic[S]):
+    def __init__(self, setting: S, values: TrialValues, expand: Callable[[S, str], Any]) -> None:
+        """`expand` makes the grid of a setting, in a folder of this name."""
+        tried = variants(setting, values)
+        self.first = next(iter(tried.values()), setting)
+        self.grids = {
+            name: expand(variant, f"trials/{folder_name(name)}") for name, variant in tried.items()
+        }
         self.known: dict[str, Step] = {}
 
-    def tune(self, run: T, scored: Mapping[str, Step], training_of: Callable[[Any], Step]) -> T:
-        """Give `run` its trials. `scored` has its first seed under each trial's values. Where the
+    def tune(self, run: T, key: Hashable, training_of: Callable[[Any], Step]) -> T:
+        """Give `run` its trials, which stand under `key` in each grid's `first_seeds`. Where the
         values make no difference to it, it stays as it is."""
+        scored = {name: grid.first_seeds[key] for name, grid in self.grids.items()}
         names = {trial.fingerprint: name for name, trial in list(scored.items())[::-1]}
         if len(names) < 2:
             return run

@@ -62,7 +62,8 @@ def name_of(run: TaskRun, with_update: bool = False) -> str:
 def on_worth(runs: Sequence[TaskRun]) -> str:
     """Say whether pre-training was worth it for a task: its best network against the simple
     model, and what each took."""
-    done = [each for each in task_comparisons(runs) if each.outcome]
+    family = task_comparisons(runs)
+    done = [each for each in family if each.outcome]
     first = {each: (each.system.finished[0][0], each.baseline.finished[0][0]) for each in done}
     simple, others = [run for run in runs if run.is_simple], of_kind(runs, Simple)
     fitting = [c for c, (own, rival) in first.items() if rival in simple and own not in others]
@@ -78,7 +79,7 @@ def on_worth(runs: Sequence[TaskRun]) -> str:
         return "No model does better than the commonest label, so no difference means anything."
     worth = {"better": "was worth it", "worse": "was not worth it"}
     verdict = worth.get(best.outcome.verdict, "brought no clear gain")
-    return f"Pre-training {verdict}, at {costs} of compute. {in_words(best, len(done))}"
+    return f"Pre-training {verdict}, at {costs} of compute. {in_words(best, len(family))}"
 
 
 def metric_of(task: SelectExamples) -> TaskMetric:

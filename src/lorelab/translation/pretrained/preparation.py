@@ -13,6 +13,7 @@ from lorelab.data.hub import licence_of
 from lorelab.errors import LorelabError
 from lorelab.files import sha256, stored_lines
 from lorelab.pipeline.records import Facts
+from lorelab.pipeline.step import folder_of
 from lorelab.tokens.store import in_chunks, write_tokens
 from lorelab.translation.pretrained.frames import all_tags, frame_for
 from lorelab.translation.pretrained.letters import add_rows, known_pieces, write_tokenizer
@@ -45,7 +46,7 @@ def download_translator(step: DownloadTranslator) -> Facts:
 
 
 def prepare_translator(step: PrepareTranslator) -> Facts:
-    tokenizer, model = load_translator(step.original_folder)
+    tokenizer, model = load_translator(folder_of(step.original))
     if getattr(tokenizer, "separate_vocabs", False):
         raise LorelabError("This Marian model has a vocabulary for each side. Choose another.")
     text = {

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lorelab.data.hub import HubModel
 from lorelab.pipeline.records import known_fact
-from lorelab.pipeline.step import ARRAY_FILES, Source, Step
+from lorelab.pipeline.step import ARRAY_FILES, Source, Step, folder_of
 from lorelab.pipeline.workload import Needs, Workload, scoring_needs
 from lorelab.translation import config, workload
 from lorelab.translation.steps import AS_IT_IS, SIDES, Scored, SelectPairs
@@ -48,10 +48,6 @@ class PrepareTranslator(Step):
     tags: tuple[str, str] | None
 
     @property
-    def original_folder(self) -> Path:
-        return self.original.dataset if isinstance(self.original, Source) else self.original.folder
-
-    @property
     def model(self) -> Path:
         return self.folder / "start"
 
@@ -71,7 +67,7 @@ class PrepareTranslator(Step):
         return 4 * sum(workload.translation_weights(*self.size()))
 
     def needs(self, gpus: int, cpus: int) -> Needs:
-        return scoring_needs(self.original_folder / WEIGHTS, 0, 1)
+        return scoring_needs(folder_of(self.original) / WEIGHTS, 0, 1)
 
 
 class TunePretrained(Tuned):

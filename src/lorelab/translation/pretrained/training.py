@@ -11,13 +11,14 @@ from lorelab.pipeline.records import Facts, facts_of
 from lorelab.tokens.store import TokenArray
 from lorelab.training.batches import Batch, TokenBudgetOrder, by_length, in_fitting_parts
 from lorelab.training.device import choose_device, number_format
-from lorelab.training.loop import TrainingPlan, train
+from lorelab.training.loop import train
 from lorelab.training.resume import identity_of
 from lorelab.translation.config import PairTraining
 from lorelab.translation.model import consistent_loss
 from lorelab.translation.pretrained.preparation import load_translator
 from lorelab.translation.pretrained.steps import PrepareTranslator, TunePretrained
 from lorelab.translation.steps import SIDES
+from lorelab.translation.train import validated_plan
 from lorelab.tuning.running import run_tuned
 
 
@@ -36,21 +37,10 @@ def tune_pretrained(step: TunePretrained) -> Facts:
     order = TokenBudgetOrder(pairs.lengths, training.batch_tokens, training.accumulate, step.seed)
     checks = [valid.batch(each) for each in by_length(valid.lengths, training.batch_tokens)]
 
-    def validate() -> dict[str, float]:
-        return {"loss": sum(map(model.summed_loss, checks)) / sum(b.counts[0] for b in checks)}
+    def updates(update: int) -> list[Batch]:
+        return [pairs.batch(indices) for indices in order(update)]
 
-    plan = TrainingPlan(
-        lambda update: [pairs.batch(indices) for indices in order(update)],
-        training.updates,
-        training,
-        step.seed,
-        validate=validate,
-        validate_every=training.validate_every or order.updates_per_epoch,
-        keep_best="loss",
-        average=training.average,
-        patience=training.patience,
-        earliest_stop=training.earliest_stop,
-    )
+    plan = validated_plan(updates, order, training, model.summed_loss, checks)
     facts = train(model, plan, step.folder, identity_of(step, start / "config.json"))
     stock.save_pretrained(step.folder)
     return facts
