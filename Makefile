@@ -19,7 +19,7 @@ demo: $(INSTALLED)
 	printf 'A warm and funny film.\nDull from start to end.\n' | .venv/bin/lorelab predict results/demo/encoder/en/best/sa
 
 test: $(INSTALLED)
-	$(RUN) pytest --numprocesses $(CORES) --dist loadfile
+	$(RUN) pytest --numprocesses $(CORES) --dist loadfile --no-loadscope-reorder
 
 test-slow: $(INSTALLED)
 	$(RUN) pytest -m slow

@@ -7,6 +7,7 @@ from hypothesis import settings
 from toy import write_data
 
 from lorelab.pipeline.job import run_step
+from lorelab.starting import spare_full_collections
 
 # Two test processes share the cores, and results are compared bit for bit.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -14,6 +15,12 @@ os.environ["HF_HUB_OFFLINE"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+spare_full_collections()
+
+
+def pytest_collection_modifyitems(items):
+    """Start the two longest files first, so that neither is left for one core at the end."""
+    items.sort(key=lambda item: item.path.name not in ("test_slurm.py", "test_workflow.py"))
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ from lorelab.cli.speed import chosen_speed, speed_of
 from lorelab.data.datasets import Kind
 from lorelab.errors import LorelabError, cause_of
 from lorelab.pipeline.settings import Size
+from lorelab.starting import spare_full_collections
 
 if TYPE_CHECKING:
     from lorelab.experiment.plan import Plan
@@ -358,6 +359,7 @@ class Plain(logging.Formatter):
 
 
 def main() -> None:
+    spare_full_collections()
     handler, log = logging.StreamHandler(), logging.getLogger("lorelab")
     handler.setFormatter(Plain())
     log.addHandler(handler)

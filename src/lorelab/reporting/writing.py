@@ -1,7 +1,5 @@
 """Writing the files of a table, a figure and a study's `scores.csv`."""
 
-import pandas as pd
-
 from lorelab.files import write_text
 from lorelab.pipeline.records import Facts
 from lorelab.reporting.drawing import save_figure
@@ -25,6 +23,8 @@ def write_figure(step: FigureFiles) -> Facts:
 
 
 def write_scores_file(step: ScoresFile) -> Facts:
+    import pandas as pd  # not for each table's job to wait for
+
     # As objects, so that whole numbers and a setting called `007` stay what they are.
     scores = pd.DataFrame(step.rows(step.runs), dtype=object)
     write_text(step.results()[0], scores.to_csv(index=False, lineterminator="\n"))

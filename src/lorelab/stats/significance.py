@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+import scipy  # it loads its parts at first use, which planning never gets to
 
 RESAMPLES, LEVEL = 1000, 0.05
 
@@ -50,8 +50,8 @@ def difference(system: np.ndarray, baseline: np.ndarray, items: int) -> Differen
     of_seeds_freedom = len(repeated) * (min(map(len, repeated), default=0) - 1)
     noise = of_items**2 / (items - 1) + of_seeds**2 / max(of_seeds_freedom, 1)
     freedom, error = variance**2 / noise, math.sqrt(variance)
-    margin = float(stdtrit(freedom, 1 - LEVEL / 2)) * error
-    p = 2 * float(stdtr(freedom, -abs(value) / error))
+    margin = float(scipy.special.stdtrit(freedom, 1 - LEVEL / 2)) * error
+    p = 2 * float(scipy.special.stdtr(freedom, -abs(value) / error))
     return Difference(value, value - margin, value + margin, p)
 
 

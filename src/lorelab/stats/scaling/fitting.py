@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 
 import numpy as np
-from scipy.optimize import minimize, nnls
+import scipy  # it loads its parts at first use, which planning never gets to
 
 from lorelab.stats.scaling.law import as_entry, as_vector, constants_of, log_loss
 from lorelab.stats.scaling.runs import Runs
@@ -40,7 +40,8 @@ def refit(start: np.ndarray, runs: Runs, held: Held) -> np.ndarray:
     ranges = {n: (held[n],) * 2 if n in held else RANGES[n] for n in constants_of(runs)}
     bounds = np.array([[as_entry(name, end) for end in ends] for name, ends in ranges.items()])
     start = start.clip(*bounds.T)
-    return minimize(objective, start, (runs,), "L-BFGS-B", True, bounds=bounds, options=TIGHT).x
+    options = {"bounds": bounds, "options": TIGHT}
+    return scipy.optimize.minimize(objective, start, (runs,), "L-BFGS-B", True, **options).x
 
 
 def best_fit(runs: Runs, held: Held) -> np.ndarray:
@@ -62,7 +63,7 @@ def starts(runs: Runs, held: Held) -> Iterator[np.ndarray]:
     for alpha, beta in product(alphas, betas):
         terms = np.array([runs.loss**0, runs.parameters**-alpha, runs.tokens**-beta]) / runs.loss
         scales = terms.mean(axis=1)
-        shares, _ = nnls(terms.T / scales, np.ones(len(runs.loss)))
+        shares, _ = scipy.optimize.nnls(terms.T / scales, np.ones(len(runs.loss)))
         # A term that starts at nothing has no gradient, and would stay there.
         plain = dict(zip("EAB", shares.clip(min=0.02) / scales, strict=True))
         for more in [{}] if runs.unique_tokens is None else limits:
