@@ -9,7 +9,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import sacrebleu
 import torch
 import yaml
 from programs import require
@@ -121,11 +120,14 @@ def first_gradient(engine):
 def test_both_beam_searches_and_fairseqs_own_command_agree(plan):
     step = plan.of_stage("translation_evaluate")[0]
     sources = list(stored_lines(step.data.text("test", "source")))
-    references = list(stored_lines(step.folder / "test.ref"))
-    bleu = sacrebleu.corpus_bleu(Translator(step.folder).translate(sources), [references]).score
-    assert bleu == pytest.approx(main_score(step, "test")[1], abs=0.3)
-
+    expected = list(stored_lines(step.folder / "test.hyp"))
     subwords = load_subwords(step.vocabulary.folder)
+    ours = Translator(step.folder).search(subwords.encode(sources, out_type=str))
+    # A hypothesis that is cut at the limit pays for its end in fairseq, and not in CTranslate2.
+    ended = [i for i, (found, _) in enumerate(ours) if len(found) < step.decoding.max_length]
+    assert len(ended) >= 0.8 * len(sources)
+    assert [subwords.decode(ours[i][0]) for i in ended] == [expected[i] for i in ended]
+
     python = Path((plan.root / "records/environments/fairseq.txt").read_text())
     command = [python.with_name("fairseq-interactive"), ".", "--user-dir", "lorelab_plugin"]
     command += ["--path", "model.pt", "-s", "source", "-t", "target", "--cpu"]
@@ -138,7 +140,6 @@ def test_both_beam_searches_and_fairseqs_own_command_agree(plan):
         text=True,
     )
     found = [line.split("\t")[2] for line in printed.stdout.splitlines() if line.startswith("H-")]
-    expected = list(stored_lines(step.folder / "test.hyp"))
     assert [subwords.decode(line.split()) for line in found] == expected, printed.stderr
 
 
