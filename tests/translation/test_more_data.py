@@ -13,7 +13,8 @@ from lorelab.stats.scores import score_rows
 from lorelab.tokens.store import TokenArray
 from lorelab.tokens.subwords import MASK, START, load_subwords, pieces
 from lorelab.training.weights import load_weights
-from lorelab.translation.cleaning import partners, with_apostrophes_closed
+from lorelab.translation.apostrophes import closed_up
+from lorelab.translation.cleaning import partners
 from lorelab.translation.model import consistent_loss
 
 
@@ -63,14 +64,14 @@ def test_a_lost_line_is_realigned_and_listed_and_held_out_pairs_are_untouched(pr
     assert any("Cleaning changed" in each for each in required_record(step)["warnings"])
 
 
-def test_spaced_apostrophes_are_closed_only_on_a_side_whose_validation_text_has_none():
-    pairs = [("the world ' s end", "d ’ fhág sé"), ("she said ' never", "ng ' ombe")]
-    closed = [("the world's end", "d’fhág sé"), ("she said ' never", "ng'ombe")]
-    assert with_apostrophes_closed(pairs, [("it's", "b’fhéidir")]) == closed
-    assert with_apostrophes_closed(pairs, [("it ' s", "b’fhéidir")])[0] == (
-        pairs[0][0],
-        "d’fhág sé",
-    )
+def test_parted_apostrophes_are_written_as_the_validation_text_writes_them():
+    lines = ["d ’ fhág sé", "waxt 'añ jisk ' a", "the 'new' normal", "a ‘ b ’ ."]
+    closed = ["d'fhág sé", "waxt'añ jisk'a", *lines[2:]]
+    assert closed_up(lines, ["b'fhéidir", "d'ól", "m’athair"]) == closed
+    for valid in (["d ’ fhág", "d'ól"], ["no apostrophe"]):
+        assert closed_up(lines, valid) == lines
+    sound = ["rock 'n roll", *["it's"] * 9]
+    assert closed_up(sound, ["it's"]) == sound
 
 
 def test_further_corpora_join_by_weight_in_the_right_direction(project):

@@ -1,10 +1,9 @@
-"""Finding faulty training pairs. Alignment goes by lengths, as that of Gale and Church (1993)
-does, and so knows no language."""
+"""Finding training pairs whose sides do not go together. It goes by lengths, as Gale and Church
+(1993) do, and so knows no language."""
 
 from collections.abc import Sequence
 
 import numpy as np
-import regex
 
 from lorelab.data.inspection import alignment
 
@@ -16,9 +15,6 @@ NOWHERE = len(SHIFTS)
 SWITCH, DOUBT = 12.0, 0.15
 LOOSE_SHARE, FEWEST_PAIRS = 0.1, 100
 LOPSIDED, LONG_ENOUGH, COPIED_WORDS = 3.0, 30, 5
-SPACED_APOSTROPHE = regex.compile(
-    r"(?<=\b\p{L}{1,2}) (['’]) (?=\p{L})|(?<=\p{L}) (['’]) (?=[st]\b)"
-)
 
 
 def partners(pairs: Sequence[Pair]) -> list[int | None]:
@@ -62,17 +58,6 @@ def best_path(scores: np.ndarray) -> np.ndarray:
     for i in reversed(range(len(scores))):
         path[i], state = state, state if stays[i, state] else leaders[i]
     return path
-
-
-def with_apostrophes_closed(pairs: Sequence[Pair], valid: Sequence[Pair]) -> list[Pair]:
-    """Mend `d ’ fhág`, which a tokeniser has left, on each side where validation text has none."""
-    sides = [
-        [pair[i] for pair in pairs]
-        if any(SPACED_APOSTROPHE.search(pair[i]) for pair in valid)
-        else [SPACED_APOSTROPHE.sub(r"\1\2", pair[i]) for pair in pairs]
-        for i in range(2)
-    ]
-    return list(zip(*sides, strict=True))
 
 
 def usual_ratio(pairs: Sequence[Pair]) -> float:

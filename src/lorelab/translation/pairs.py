@@ -16,13 +16,8 @@ from lorelab.errors import LorelabError
 from lorelab.files import write_json_lines, write_lines
 from lorelab.pipeline.records import Facts
 from lorelab.pipeline.step import SCORED_SPLITS
-from lorelab.translation.cleaning import (
-    Pair,
-    fault_of,
-    partners,
-    usual_ratio,
-    with_apostrophes_closed,
-)
+from lorelab.translation.apostrophes import closed_up
+from lorelab.translation.cleaning import Pair, fault_of, partners, usual_ratio
 from lorelab.translation.steps import SIDES, SelectPairs
 
 log = logging.getLogger(__name__)
@@ -40,9 +35,7 @@ def select_pairs(step: SelectPairs) -> Facts:
         train = cleaned(step, step.source.name, pairs, kept, changes)
     train = chain(train, further_pairs(step, changes))
     if step.selection.clean:
-        train = with_apostrophes_closed(pairs := list(train), splits["valid"])
-        mended = (old for old, new in zip(pairs, train, strict=True) if old != new)
-        changes += [{"source": a, "target": b, "fate": "apostrophes closed up"} for a, b in mended]
+        train = with_apostrophes_closed(list(train), splits["valid"], changes)
 
     overlap: Counter[str] = Counter()
     selection = step.selection
@@ -123,6 +116,16 @@ def cleaned(
             good.append((source, pairs[j][1]))
             changes += [change | {"fate": "realigned", "new_target": pairs[j][1]}] * (i != j)
     return good
+
+
+def with_apostrophes_closed(
+    pairs: list[Pair], valid: list[Pair], changes: list[Facts]
+) -> list[Pair]:
+    sides = (closed_up([p[i] for p in pairs], [p[i] for p in valid]) for i in range(len(SIDES)))
+    mended = list(zip(*sides, strict=True))
+    changed = (old for old, new in zip(pairs, mended, strict=True) if old != new)
+    changes += [{"source": a, "target": b, "fate": "apostrophes closed up"} for a, b in changed]
+    return mended
 
 
 def report_cleaning(step: SelectPairs, changes: list[Facts]) -> None:
