@@ -53,7 +53,8 @@ def test_text_becomes_a_corpus_of_the_side_that_it_resembles(project):
         config = init(
             "--languages", *languages, "--parallel", *files, "--text", "news.txt", folder=folder
         )
-        assert config.translation["-".join(languages)].corpora["text"].like == side
+        corpus = config.translation["-".join(languages)].corpora["text"]
+        assert (corpus.text if side == "source" else corpus.back_translate) == "news"
         assert list(config.encoder) == ["en"]
 
 
@@ -119,6 +120,7 @@ def test_settings_grow_with_the_data_and_warm_up_ends_early(size):
 
 @pytest.mark.parametrize("size", ["demo", "laptop", "cluster"])
 def test_each_way_to_a_translator_gets_the_same_updates(project, size):
+    Path("pairs.ga").write_text(Path("pairs.en").read_text()[::-1].strip())
     config = init(*PAIRS, "--text", "news.txt", "--size", size)
     with contextlib.chdir("new"):
         runs = Plan(config).of_stage("translation_train")

@@ -12,12 +12,12 @@ from typer.testing import CliRunner
 from lorelab.cli.main import app
 from lorelab.errors import LorelabError
 from lorelab.files import stored_lines
-from lorelab.stats.scores import score_rows
+from lorelab.stats.scores import best_of, score_rows
 from lorelab.translation.documents.markdown import translate_markdown
 from lorelab.translation.documents.subtitles import translate_subtitles
+from lorelab.translation.fitting import fitted_search
 from lorelab.translation.guards import NUMBER, guard, has_loop, without_loops
-from lorelab.translation.model_settings import fitting_length
-from lorelab.translation.translator import Translator
+from lorelab.translation.translator import Fitted, Translator
 
 
 def guarded(sentence):
@@ -115,7 +115,7 @@ def test_subtitles_keep_their_numbers_times_tags_and_speakers():
 def finished(tmp_path_factory):
     with chdir(folder := tmp_path_factory.mktemp("finished")):
         write_data(folder)
-        decoding = {"guards": True, "fit_length": True, "max_length": 40}
+        decoding = {"guards": True, "fit": True, "max_length": 40}
         plan = translation_plan(decoding=decoding, scoring={"choose_by": "chrf"})
         return folder, run(plan, "translation_best").of_stage("translation_best")[0]
 
@@ -126,22 +126,28 @@ def best(finished, monkeypatch):
     return finished[1]
 
 
-def test_the_least_length_rises_until_translations_are_long_enough(best):
-    step = best.runs[0]
-
+def test_the_least_length_rises_only_until_translations_are_long_enough(best):
     class StopsEarly:
         def translate(self, lines):
-            share = max(0.3, self.least_length * 1.2)
-            return [(f"{line} " * 2).upper()[: round(share * len(line))] for line in lines]
+            share = max(0.3, self.fitted.least_length * 1.2)
+            end = "" if self.fitted.repetition_penalty > 1 else " AMA AMA"
+            tried.add(self.fitted.least_length)
+            return [line.upper()[: round(share * len(line))] + end * (share > 1) for line in lines]
 
-    assert fitting_length(step, StopsEarly()) == 0.85
-    fitted = fitting_length(step, Translator(step.folder))
-    for folder in best.model_folders():
-        assert Translator(folder).least_length == fitted
-    translator = Translator(best.folder)
-    translator.least_length = 1.15
-    source = translator.pieces.encode(next(stored_lines(step.data.text("valid", "source"))))
-    assert len(translator.search([source])[0][0]) >= translator.limits(len(source))[0] > 1
+    tried = set()
+    assert fitted_search(best.runs[0], StopsEarly()) == Fitted(0.85, 1.3)
+    assert tried == {0, 0.7, 0.85}
+
+
+def test_both_exports_search_as_was_fitted(best):
+    winner = best_of(best.runs)
+    fitted = fitted_search(winner, Translator(winner.folder))
+    assert [Translator(folder).fitted for folder in best.model_folders()] == [fitted] * 2
+    translator, source = Translator(best.folder), ["▁ama"] * 6
+    [(plain, _)], translator.fitted = translator.search([source]), Fitted(3, 5)
+    [(forced, _)] = translator.search([source])
+    assert len(forced) >= 12 > len(plain)
+    assert len(set(forced)) > len(set(plain))
 
 
 def lorelab(*arguments, text=None):

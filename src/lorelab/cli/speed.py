@@ -65,4 +65,4 @@ def matrix_rate() -> float:
             started = time.perf_counter()
             matrix @ matrix
             times.append(time.perf_counter() - started)
-    return 2 * 512**3 / float(np.median(times))
+    return 2 * 512**3 / min(times)

@@ -52,8 +52,7 @@ def draft_config(
     side_of = {name: side_like(text.sample, sides) if sides else -1 for name, text in texts.items()}
     for number, name in enumerate(texts if sides else ()):
         log.info("%s: it looks like %s", name, languages[side_of[name]])
-        schedules = translation_sizing.text_corpus(draft.translation["scratch"])
-        corpus = {"text": name, "like": SIDES[side_of[name]]} | schedules
+        corpus = corpus_of(name, SIDES[side_of[name]], draft.translation)
         draft.translation["corpora"][f"{TEXT}-{name}" if number else TEXT] = corpus
     if not texts and not tasks:
         return draft
@@ -85,6 +84,15 @@ def draft_config(
     if tasks:
         say_what_is_cut(task_text, draft.encoder)
     return draft
+
+
+def corpus_of(text: str, side: str, translation: Values) -> Values:
+    """Text in the target language is translated back. Of the other, only MASS can make use."""
+    if side == "source":
+        return {"text": text} | translation_sizing.text_corpus(translation["scratch"])
+    translation["corpora"]["spliced"]["both_ways"] = True
+    size = translation_sizing.back_translated_corpus(translation["pretraining"])
+    return {"back_translate": text, "after": "spliced"} | size
 
 
 def say_what_is_cut(texts: list[str], encoder: Values) -> None:

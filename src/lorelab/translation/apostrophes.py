@@ -10,6 +10,7 @@ INSIDE = regex.compile(r"(?<=\p{L})['’](?=\p{L})")
 # One that a closing mark follows opens a quotation.
 PARTED = regex.compile(r"(?<=\p{L}) (?:['’] (?=\p{L})|'(?=\p{Ll})(?![^']{0,80}\S'(?!\p{L})))")
 RARE = 0.2
+APOSTROPHES = "apostrophes closed up"
 
 
 def closed_up(lines: Sequence[str], valid: Sequence[str]) -> Sequence[str]:

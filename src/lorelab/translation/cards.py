@@ -37,7 +37,7 @@ def translate(line):
 print(translate("Your sentence."))
 ```
 
-Unlike the command, this has no guards for real text and no least length,
+Unlike the command, this has no guards for real text and no fitted search,
 and takes no overlong line.
 """
 TRANSFORMERS = """

@@ -201,9 +201,9 @@ class Decoding(Settings):
     """The beam size. Hypotheses are ranked by log-probability per piece."""
     max_length: Extent = 200
     """The most pieces in a translation."""
-    fit_length: bool = False
-    """If the translations of the validation set are too short, give all translations a
-    [least length](translation.md#length). Small models tend to stop early."""
+    fit: bool = False
+    """[Fit](translation.md#fitting-the-search) a least length and a penalty for repeats to the
+    validation set."""
     guards: bool = False
     """Prepare for [real text](translation.md#real-text): split lines into sentences, read capitals,
     carry numbers, addresses and unknown characters through, and stop loops."""
@@ -412,8 +412,8 @@ class TranslationSetting(Settings):
                 raise KeyProblem(f"{key}.optimiser", "fairseq has only adam; remove this key")
             if self.engine == "fairseq" and phase.consistency:
                 raise KeyProblem(f"{key}.consistency", "fairseq has no such loss; remove this key")
-        if self.engine == "fairseq" and (self.decoding.guards or self.decoding.fit_length):
-            raise KeyProblem("decoding", "fairseq has no guards or fit_length; remove them")
+        if self.engine == "fairseq" and (self.decoding.guards or self.decoding.fit):
+            raise KeyProblem("decoding", "fairseq has neither `guards` nor `fit`; remove them")
         return self
 
     def data_used(self) -> Iterator[tuple[str, str, list[str]]]:

@@ -12,7 +12,7 @@ FORMAT = 2
 SETTINGS_FILE = "lorelab.json"
 # What format 1 lacks.
 LATER_SETTINGS: dict[str, Any] = {"tokenize": "auto", "spellings": [], "frame": None}
-LATER_SETTINGS |= {"length_ratio": 1.0, "least_length": 0.0}
+LATER_SETTINGS |= {"length_ratio": 1.0, "fitted": {}}
 
 
 def find_model(folder: Path) -> Path | None:

@@ -5,21 +5,19 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
 from lorelab.files import stored_lines, write_json
 from lorelab.training.device import choose_device
 from lorelab.translation.config import Decoding
+from lorelab.translation.fitting import fitted_search
 from lorelab.translation.guards import WORD
-from lorelab.translation.metrics import metric_named
 from lorelab.translation.model_folder import FORMAT, SETTINGS_FILE
 from lorelab.translation.scoring import tokeniser_of
-from lorelab.translation.steps import SIDES, Scored
+from lorelab.translation.steps import Scored
 from lorelab.translation.translator import Translator
 
 MOST_LINES, MOST_SPELLINGS = 200_000, 20_000
-LEAST_LENGTHS, LONG_ENOUGH, MOST_FITTED = (0.0, 0.7, 0.85, 1.0, 1.15), 0.97, 500
 
 
 def finish_export(step: Scored, folder: Path, decoding: Decoding, **own: Any) -> Translator:
@@ -37,27 +35,10 @@ def finish_export(step: Scored, folder: Path, decoding: Decoding, **own: Any) ->
     translator = Translator(folder)
     if not step.tool and choose_device().type == "cuda":
         translator.move_to_gpu(torch.cuda.current_device())
-    if decoding.fit_length:
-        translator.least_length = fitting_length(step, translator)
-        write_json(folder / SETTINGS_FILE, settings | {"least_length": translator.least_length})
+    if decoding.fit:
+        translator.fitted = fitted_search(step, translator)
+        write_json(folder / SETTINGS_FILE, settings | {"fitted": translator.fitted._asdict()})
     return translator
-
-
-def fitting_length(step: Scored, translator: Translator) -> float:
-    """Raise the least length until validation translations are as long as their references, and
-    return the value on the way that scores best."""
-    sources, references = (list(stored_lines(step.data.text("valid", side))) for side in SIDES)
-    every = -(-len(sources) // MOST_FITTED)
-    sources, references = sources[::every], references[::every]
-    metric, tokenize, scores = metric_named(step.scoring.choose_by), tokeniser_of(step), {}
-    for least in LEAST_LENGTHS:
-        translator.least_length = least
-        found = translator.translate(sources)
-        counts, _ = metric.counts(found, references, step.text.lowercase, tokenize)
-        scores[least] = metric.from_totals(np.sum(counts, axis=0).tolist())
-        if sum(map(len, found)) >= LONG_ENOUGH * sum(map(len, references)):
-            break
-    return max(scores, key=scores.__getitem__)
 
 
 def capitalised_words(text: Path) -> list[str]:

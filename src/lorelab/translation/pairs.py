@@ -16,7 +16,7 @@ from lorelab.errors import LorelabError
 from lorelab.files import write_json_lines, write_lines
 from lorelab.pipeline.records import Facts
 from lorelab.pipeline.step import SCORED_SPLITS
-from lorelab.translation.apostrophes import closed_up
+from lorelab.translation.apostrophes import APOSTROPHES, closed_up
 from lorelab.translation.cleaning import Pair, fault_of, partners, usual_ratio
 from lorelab.translation.steps import SIDES, SelectPairs
 
@@ -124,7 +124,7 @@ def with_apostrophes_closed(
     sides = (closed_up([p[i] for p in pairs], [p[i] for p in valid]) for i in range(len(SIDES)))
     mended = list(zip(*sides, strict=True))
     changed = (old for old, new in zip(pairs, mended, strict=True) if old != new)
-    changes += [{"source": a, "target": b, "fate": "apostrophes closed up"} for a, b in changed]
+    changes += [{"source": a, "target": b, "fate": APOSTROPHES} for a, b in changed]
     return mended
 
 

@@ -23,9 +23,12 @@ class Effort(NamedTuple):
 
 EFFORTS = {
     "demo": Effort(200, 2000, 800, 200, 1000),
-    "laptop": Effort(500, 8000, 1000, 3000, 3000),
+    "laptop": Effort(500, 8000, 1000, 3000, 4000),
     "cluster": Effort(1000, 8000, 4096, 50_000, 30_000),
 }
+FEW_WORDS, WORDS_FOR_A_PIECE = 150_000, 36
+# Of a sentence that users will want translated. Spliced pairs are lengthened towards it.
+USUAL_WORDS = 14
 SHAPE = "encoder_layers", "decoder_layers", "width", "feed_forward", "heads"
 TRANSFORMERS = {
     "demo": (2, 1, 96, 288, 4),
@@ -40,21 +43,23 @@ def setting(size: Size, sides: list[list[str]]) -> Values:
     words = sum(count_words(line) for side in sides for line in side)
     characters = len({character for side in sides for line in side for character in line})
     epoch = words / 2 * PIECES_PER_WORD / effort.batch_tokens
-    first = within(epoch * (40 if size == "cluster" else 20), 100, effort.corpus_updates)
+    first = within(epoch * (40 if size == "cluster" else 30), 100, effort.corpus_updates)
     then = within(epoch * (5 if size == "cluster" else 2), 50, effort.pair_updates)
     training: Values = {"optimiser": "muon", "batch_tokens": effort.batch_tokens, "accumulate": 1}
-    training |= {"schedule": "linear", "clip_norm": 1, "weight_decay": 0.1, "split": 0.03}
+    training |= {"schedule": "linear", "clip_norm": 1, "weight_decay": 0.1}
+    training["split"] = 0.08 if words < FEW_WORDS else 0.03
     training |= {"dropout": 0, "attention_dropout": 0, "activation_dropout": 0}
     # Dropout only slows a model that sees each pair a few times.
     dropout = 0.3 if size == "cluster" else 0.2 if first + then > 8 * epoch else 0.05
-    scratch = {"dropout": max(0.05, round(dropout - 0.1, 2)), "split": 0.05}
-    sentences = within(first * effort.batch_tokens * len(sides[0]) * 2 / words, 1000, 5_000_000)
+    scratch = {"dropout": max(0.05, round(dropout - 0.1, 2)), "split": max(0.05, training["split"])}
+    length = words / 2 / len(sides[0])
+    sentences = within(first * effort.batch_tokens / length, 1000, 5_000_000)
     spliced = {"splice": 0.3, "copies": 0.05, "sentences": format_count(sentences)}
+    spliced |= {"lengthen": round(1 - length / USUAL_WORDS, 2)} if length < USUAL_WORDS else {}
+    pieces = within(words / WORDS_FOR_A_PIECE, 200, effort.joint_pieces)
     choosing = {"dropout": dropout, "patience": None, "average": 3}
     return {
-        "vocabulary": {
-            "size": fitting_vocabulary_size(14 * words, characters, effort.joint_pieces)
-        },
+        "vocabulary": {"size": fitting_vocabulary_size(14 * words, characters, pieces)},
         "corpora": {"spliced": spliced},
         "model": dict(zip(SHAPE, TRANSFORMERS[size], strict=True)) | {"norm": "pre"},
         "pretraining": training | schedule(first, 5e-3),
@@ -79,6 +84,12 @@ def pretrained_candidates(size: Size, languages: Sequence[str]) -> list[tuple[st
     source, target = map(base_code, languages)
     pairs = [f"{source}-{target}", *["en-mul"] * (source == "en"), *["mul-en"] * (target == "en")]
     return [(f"Helsinki-NLP/opus-mt-{pair}", "300 MB") for pair in pairs]
+
+
+def back_translated_corpus(pretraining: Values) -> Values:
+    """Take about as much text as its half of the updates reads once."""
+    pieces = pretraining["updates"] * pretraining["batch_tokens"] / 2
+    return {"sentences": format_count(within(pieces / PIECES_PER_SENTENCE, 100, 2_000_000))}
 
 
 def text_corpus(scratch: Values) -> Values:

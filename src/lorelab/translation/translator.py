@@ -47,6 +47,12 @@ class Translation(NamedTuple):
     """The geometric mean of the pieces' probabilities, in the least sure sentence."""
 
 
+class Fitted(NamedTuple):
+    least_length: float = 0.0
+    """A share of the length that the training pairs suggest for a source."""
+    repetition_penalty: float = 1.0
+
+
 Found = tuple[list[str], float]
 Search = Callable[[list[list[str]]], list[Found]]
 
@@ -64,7 +70,7 @@ class Translator:
         self.decoding = Decoding(**self.settings["decoding"])
         self.guards = self.decoding.guards if guards is None else guards
         self.longest = self.settings["max_source_length"]
-        self.least_length = self.settings["least_length"]
+        self.fitted = Fitted(**self.settings["fitted"])
         self.spellings = {word.lower(): word for word in self.settings["spellings"]}
         self.pieces = load_pieces(found, self.settings)
         self.knows = lru_cache(100_000)(self.pieces.knows)
@@ -122,6 +128,7 @@ class Translator:
         for i, source in enumerate(sources):
             groups.setdefault(self.limits(len(source)), []).append(i)
         prefix, found = self.pieces.prefix, {}
+        options.setdefault("repetition_penalty", self.fitted.repetition_penalty)
         for (least, most), members in groups.items():
             results = self.model.translate_batch(
                 [self.pieces.framed(sources[i]) for i in members],
@@ -150,7 +157,7 @@ class Translator:
         usual = ratio * LENGTH_STEP ** round(math.log(length, LENGTH_STEP))
         if self.guards:
             most = min(most, round(MOST_GROWTH * usual) + SPARE_PIECES)
-        return min(most, max(1, int(self.least_length * usual))), most
+        return min(most, max(1, int(self.fitted.least_length * usual))), most
 
     def parts(self, line: str) -> list[list[str]]:
         rest, parts = self.pieces.encode(clean(line)), []

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from lorelab.pipeline.records import known_fact
 from lorelab.reporting.cells import seeds_in_words
 from lorelab.reporting.methods import listed, on_fidelity, on_trials, optimisation_in_words
+from lorelab.translation.apostrophes import APOSTROPHES
 from lorelab.translation.config import PairTraining, Seq2SeqTraining
 from lorelab.translation.grid import TranslationGrid
 from lorelab.translation.report.descriptions import phases_of
@@ -34,6 +35,8 @@ def on_data(grid: TranslationGrid) -> Iterator[str]:
     if setting.pairs.overlap == "remove":
         yield "Training pairs that share a side with a scored pair were removed."
     yield "Misaligned pairs were realigned or dropped by their lengths." * setting.pairs.clean
+    if APOSTROPHES in (known_fact(data, "cleaned") or ()):
+        yield "Apostrophes that stood apart in the training pairs were closed up."
     yield "All text was lower-cased." * setting.text.lowercase
     yield "Text was tokenised with Moses." * setting.text.moses
     yield from (f"The corpus {name} {each.in_words}." for name, each in grid.corpora.items())
@@ -60,6 +63,10 @@ def on_training(grid: TranslationGrid) -> Iterator[str]:
     yield on_trials(setting.trials)
     yield f"Each recipe ran with {seeds_in_words(setting.seeds)},"
     yield f"and translated with beam {setting.decoding.beam}."
+    if setting.decoding.guards:
+        yield "Lines were split into sentences, and numbers and unknown characters copied by rule."
+    if setting.decoding.fit:
+        yield "A least length and a repetition penalty were chosen on the validation set."
     yield on_fidelity(all(map(TAMURA.factors, grid.evaluated)))
 
 
