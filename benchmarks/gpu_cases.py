@@ -231,11 +231,9 @@ def cases() -> dict[str, tuple[Callable[..., Result], tuple[str, ...], str]]:
     found: dict[str, Any] = {"hardware": (hardware, (), "")}
     for pair in itertools.product(("translation", "bert"), ("fp32", "auto")):
         found["agrees {} {}".format(*pair)] = agrees_with_the_cpu, pair, ""
-    found["agrees large parts"] = (
-        agrees_with_the_cpu,
-        ("translation", "fp32"),
-        "LORELAB_LARGE_PARTS",
-    )
+    for name in ("large parts", "packed"):
+        switch = f"LORELAB_{name.upper().replace(' ', '_')}"
+        found[f"agrees {name}"] = agrees_with_the_cpu, ("translation", "fp32"), switch
     for check in (learns_in_fp16, resumes, survives_running_out_of_memory):
         found[check.__name__.replace("_", " ")] = check, (), ""
     berts = (*PRESETS, "finetune") if ON_GPU else ("bert_16m", "finetune")
@@ -244,4 +242,5 @@ def cases() -> dict[str, tuple[Callable[..., Result], tuple[str, ...], str]]:
     for switch in ("", "LORELAB_LARGE_PARTS", "LORELAB_PLAIN", *["LORELAB_COMPILE"] * ON_GPU):
         found |= {f"{n} {switch}".strip(): (time_translation, (n,), switch) for n in transformers}
         found |= {f"{n} {switch}".strip(): (time_bert, (n, "ours"), switch) for n in berts}
+    found |= {f"{n} packed": (time_translation, (n,), "LORELAB_PACKED") for n in transformers}
     return found

@@ -2,6 +2,9 @@
 
 import json
 import os
+import shlex
+import subprocess
+import sys
 from dataclasses import replace
 from itertools import islice
 from unittest.mock import Mock
@@ -149,3 +152,12 @@ def test_the_doctor_passes_unless_gpus_are_asked_for_in_vain(project, monkeypatc
     checks = {each["name"]: each for each in json.loads(ended.stdout)["checks"]}
     assert ended.exit_code == status, checks
     assert ("CUDA" in checks["device"]["detail"]) == bool(status)
+
+
+def test_a_jobs_commands_run_side_by_side_and_one_that_fails_holds_up_none(tmp_path):
+    waits = "timeout 60 sh -c 'touch {0}; until [ -e {1} ]; do sleep 0.1; done' && touch {0}.met"
+    commands = ["false", waits.format("a", "b"), waits.format("b", "a"), "touch last"]
+    commands = [f"sh -c {shlex.quote(each)}" for each in commands]
+    relay = [sys.executable, "-m", "lorelab.cluster.relay", "2"]
+    assert subprocess.run([*relay, *commands], cwd=tmp_path).returncode == 1
+    assert {path.name for path in tmp_path.iterdir()} == {"a", "b", "a.met", "b.met", "last"}

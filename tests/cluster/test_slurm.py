@@ -187,7 +187,8 @@ def test_short_steps_share_a_job_and_one_that_fails_costs_no_other(node, project
     shutil.copytree(ROOT / "slurm", "slurm")
     steps = run(plan_of(config), "translation_vocabulary").of_stage("translation_train")[:3]
     (steps[1].weights / "in the way").mkdir(parents=True)
-    options = ["--profile", "slurm", "--lorelab-gpu-sbatch=--gres=gpu:a100:{gpus}", *ONE_THREAD]
+    options = ["--profile", "slurm", "--lorelab-gpu-sbatch=--gres=gpu:a100:{gpus}"]
+    options += ["--lorelab-at-once", "2", *ONE_THREAD]
     command = node.inside(LORELAB, "run", *(step.record for step in steps), *options)
     running = start(command, os.environ | {"LORELAB_DEVICE": "cpu"})
     wait_for(lambda: len(states(node)) == 2)
@@ -196,6 +197,7 @@ def test_short_steps_share_a_job_and_one_that_fails_costs_no_other(node, project
     assert states(node) == ["FAILED", "COMPLETED"]
     shared, alone = node.jobs()
     assert (shared["Comment"].count("_"), shared["TimeLimit"]) == (3, "00:45:00")
+    assert (shared["NumCPUs"], alone["NumCPUs"]) == ("2", "1")
     assert alone["Comment"].endswith("seed2_training")
     assert "gpu:a100:1" in shared["TresPerNode"] and "TresPerJob" not in shared
 
@@ -233,6 +235,26 @@ def test_a_gpu_job_without_a_gpu_fails_and_is_not_tried_for_ever(node, step, con
     assert states(node) == ["FAILED"] * 3, output
     assert "needs 1 GPU, but PyTorch finds no GPU" in status(node)
     assert not (step.folder / "log.jsonl").exists()
+
+
+@pytest.mark.slow
+def test_a_killed_rank_ends_its_job_within_a_minute(node, project):
+    config = merged(TRANSLATION, {"translation": {"toy": {"pretraining": {"updates": 2000}}}})
+    Path("toy.yaml").write_text(yaml.dump(config))
+    shutil.copytree(ROOT / "slurm", "slurm")
+    [step] = run(plan_of(config), "translation_corpus").of_stage("translation_pretrain")
+    options = ["--profile", "slurm", "--lorelab-gpus", "2", *ONE_THREAD]
+    running = start(
+        node.inside(LORELAB, "run", step.record, *options), disturbed.slow_environment()
+    )
+    try:
+        wait_for((step.folder / "log.jsonl").exists)
+        own = (p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(Path.cwd()))
+        [second] = (p for p in own if p.environ().get("RANK") == "1")
+        second.kill()
+        wait_for(lambda: states(node)[0] == "FAILED", 60)
+    finally:
+        running.kill()
 
 
 @pytest.mark.slow

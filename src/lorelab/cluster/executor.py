@@ -141,7 +141,7 @@ class Executor(slurm.Executor):
         groups = [(requests.pop(job), [job]) for job in alone]
         for request, jobs in groups + shared_jobs(requests, self.site.most_minutes):
             try:
-                self.submit(request, jobs)
+                self.submit(replace(request, at_once=min(self.site.at_once, len(jobs))), jobs)
             except Busy as refusal:
                 if not self.was_refused:
                     self.tell(f"SLURM takes no job now, so steps wait: {refusal}")

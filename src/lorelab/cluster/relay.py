@@ -1,4 +1,4 @@
-"""A job's first process. It runs the job's commands in turn, and passes signals on to them.
+"""A job's first process. It runs the job's commands, and passes signals on to them.
 
 Under SLURM's default `proctrack/cgroup`, a signal to a job step reaches only this process.
 """
@@ -6,6 +6,7 @@ Under SLURM's default `proctrack/cgroup`, a signal to a job step reaches only th
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
 import psutil
@@ -19,7 +20,7 @@ def signal_descendants(number: int) -> None:
             process.send_signal(number)
 
 
-def main(commands: list[str]) -> int:
+def main(at_once: int, commands: list[str]) -> int:
     """A command that fails does not hold up the next. After a signal, no further one starts."""
     received: list[int] = []
 
@@ -29,20 +30,18 @@ def main(commands: list[str]) -> int:
 
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGURG):
         signal.signal(number, pass_on)
-    failed = False
-    for command in commands:
-        if received:
-            return 1
-        process = subprocess.Popen(f"exec {command}", shell=True)
-        while process.poll() is None:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(PAUSE_SECONDS)
+
+    def run(command: str) -> int:
+        return 1 if received else subprocess.call(f"exec {command}", shell=True)
+
+    with ThreadPoolExecutor(at_once) as pool:
+        runs = [pool.submit(run, command) for command in commands]
+        while wait(runs, PAUSE_SECONDS).not_done:
             # A trainer that was still starting has missed the first request.
             if received:
                 signal_descendants(signal.SIGURG)
-        failed |= bool(process.returncode)
-    return int(failed)
+    return int(any(each.result() for each in runs))
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main(int(sys.argv[1]), sys.argv[2:]))

@@ -31,6 +31,8 @@ class Request:
     options: tuple[str, ...]
     """For sbatch, beside time, memory and CPUs. They come last, and so overrule."""
     setup: str
+    at_once: int = 1
+    """How many commands run side by side. Each gets the CPUs and the memory of `needs`."""
 
 
 def request_for(needs: Needs, site: Site, resources: Mapping[str, Any]) -> Request:
@@ -74,18 +76,19 @@ def submit(
     log: Path,
     warning_seconds: int = WARNING_SECONDS,
 ) -> str:
-    """Submit one job that runs these shell commands in turn, and return its id."""
-    needs = request.needs
+    """Submit one job that runs these shell commands, and return its id."""
+    needs, cpus = request.needs, request.needs.cpus * request.at_once
     own_memory = any(option.startswith("--mem") for option in request.options)
     options = ["--parsable", f"--job-name={name}", f"--comment={comment}", f"--output={log}"]
     # SLURM's own requeue would delete the record of a job that had just finished.
     options += ["--export=ALL", "--no-requeue", "--nodes=1", "--ntasks=1"]
-    options += [f"--cpus-per-task={needs.cpus}", f"--time={needs.minutes}"]
-    options += [f"--mem={needs.mem_mb}"] * (not own_memory)
+    options += [f"--cpus-per-task={cpus}", f"--time={needs.minutes}"]
+    options += [f"--mem={needs.mem_mb * request.at_once}"] * (not own_memory)
     options += [f"--signal=URG@{warning_seconds}", *request.options]
     # One job step under srun, since SLURM warns only those.
-    launch = ["srun", "--ntasks=1", f"--cpus-per-task={needs.cpus}", "env"]
+    launch = ["srun", "--ntasks=1", f"--cpus-per-task={cpus}", "env"]
     launch += [f"LORELAB_GPUS={needs.gpus}", sys.executable, "-m", "lorelab.cluster.relay"]
+    launch.append(str(request.at_once))
     script = f"#!/bin/bash\nset -e\n{request.setup}\nexec {shlex.join([*launch, *commands])}\n"
     log.parent.mkdir(parents=True, exist_ok=True)
     ended = subprocess.run(["sbatch", *options], input=script, capture_output=True, text=True)
