@@ -1,5 +1,7 @@
 """Both studies at toy size, through the real `snakemake` command."""
 
+import base64
+import contextlib
 import csv
 import os
 import random
@@ -15,6 +17,10 @@ import yaml
 from programs import require
 from toy import ENCODER, NAMES, ROOT, TRANSLATION, WORDS, write_data
 
+from lorelab.experiment.config import load_config
+from lorelab.experiment.plan import Plan
+from lorelab.files import write_json_lines
+from lorelab.pipeline.attempts import note_attempt
 from lorelab.pipeline.settings import merged
 
 CONFIG = merged(merged(TRANSLATION, ENCODER), {"encoder": {"xx": {"baselines": ["untrained"]}}})
@@ -292,10 +298,17 @@ def test_the_report_command_marks_what_is_missing(copy):
     (copy / "toy.yaml").write_text(
         yaml.dump(merged(CONFIG, {"translation": {"toy": {"seeds": 3}}}))
     )
+    with contextlib.chdir(copy):
+        step = Plan(load_config([Path("toy.yaml")])).of_stage("translation_train")[1]
+        note_attempt(step, stopped=True)
+        write_json_lines(step.folder / "log.jsonl", [{"update": 5, "updates": 20, "loss": 3.0}])
     output = lorelab(copy, "report")
     assert "(1 of 3 seeds)" in output
     assert output.endswith(f"Report: {copy}/results/toy/report.html\n")
-    assert "steps have finished" in (copy / "results/toy/report.html").read_text()
+    page = (copy / "results/toy/report.html").read_text()
+    assert "steps have finished" in page
+    live = base64.b64decode(re.search(r"Under way</h2><img src=.*?,(.*?)\"", page)[1])
+    assert b"runs/scratch/seed2/training" in live
 
 
 def test_a_bad_config_gets_one_line_and_no_job(project):

@@ -5,7 +5,7 @@ import io
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -19,11 +19,15 @@ from lorelab.pipeline.selecting import of_kind
 from lorelab.pipeline.step import Source, Step
 from lorelab.reporting.answers import bars
 from lorelab.reporting.citations import bibtex
+from lorelab.reporting.live import live_curves
 from lorelab.reporting.methods import TESTS
 from lorelab.reporting.provenance import checksum_lines
 from lorelab.reporting.steps import FigureFiles, TableFiles
 from lorelab.reporting.study import Page, Study
 from lorelab.reporting.table import Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Records = dict[Step, dict[str, Any]]
 
@@ -37,6 +41,7 @@ def write_page(page: Page) -> Facts:
     )
     environment.filters["with_code"] = with_code
     advice = [each for study in studies for each in study.next_steps()]
+    drawn = [step for step in of_kind(page.runs, FigureFiles) if step.title]
     html = environment.get_template("page.html").render(
         name=root.name,
         steps=sum(not step.missing_data for step in work),
@@ -48,7 +53,8 @@ def write_page(page: Page) -> Facts:
         findings=[each for study in studies for each in study.findings() if each[1]],
         advice={text: [s for s, own in advice if own == text] for _, text in advice},
         tables={s: table for s in of_kind(page.runs, TableFiles) if (table := shown_table(s))},
-        figures={step: embedded(step) for step in of_kind(page.runs, FigureFiles) if step.title},
+        live=embedded(live_curves([step for step in work if step not in records], root)),
+        figures={s: image for s in drawn if (image := embedded(s.draw(s.runs)))},
         samples=[each for study in studies for each in study.samples()],
         sizes={
             s.folder.relative_to(root): t for each in studies for s, t in each.data_sizes().items()
@@ -95,10 +101,18 @@ def shown_table(step: TableFiles) -> Table | None:
     return step.table()
 
 
-def embedded(step: FigureFiles) -> str:
-    image = io.BytesIO()
-    step.draw(step.runs).savefig(image, format="svg")
-    return base64.b64encode(image.getvalue()).decode()
+class Image(NamedTuple):
+    svg: str
+    """In base 64."""
+    inches: float
+
+
+def embedded(figure: "Figure | None") -> Image | None:
+    """Return the figure for the page, unless nothing is drawn in it yet."""
+    if not figure or not any(axes.lines for axes in figure.axes):
+        return None
+    figure.savefig(image := io.BytesIO(), format="svg")
+    return Image(base64.b64encode(image.getvalue()).decode(), figure.get_figwidth())
 
 
 def sources_of(steps: list[Step]) -> list[Source[Any]]:

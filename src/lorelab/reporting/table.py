@@ -37,9 +37,13 @@ class Scores:
             return None
         return self.mean - float(self.published.value)
 
+    @property
+    def is_awaited(self) -> bool:
+        return bool(self.seeds) and not self.values and not self.absent
+
     def __str__(self) -> str:
         if self.mean is None:
-            return "absent" if self.absent else "missing" if self.seeds else "–"
+            return "missing" if self.is_awaited else "absent" if self.absent else "–"
         text = self.bound + format(self.mean, self.style)
         if self.deviation is not None:
             text += f" ± {self.deviation:{self.deviation_style or self.style}}"
