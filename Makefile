@@ -60,6 +60,7 @@ reference: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(RUN) python benchmarks/peers.py
+	$(RUN) python benchmarks/time_to_loss.py
 
 bench-preparation: $(INSTALLED)
 	$(RUN) python benchmarks/batch_building.py

@@ -31,13 +31,8 @@ from lorelab.translation.workload import translation_weights
 
 DEVICE = choose_device()
 ON_GPU = DEVICE.type == "cuda"
-UPDATES = {"translation_train": 8, "bert_16m": 4, "bert_124m": 2, "finetune": 25}
-GPU_UPDATES = 51
-SEQUENCES = 32 if ON_GPU else 4
-
-
-def updates_of(case: str) -> int:
-    return GPU_UPDATES if ON_GPU else UPDATES[case]
+UPDATES = 51 if ON_GPU else 21
+CPU_SEQUENCES, GPU_SEQUENCES = {"bert_16m": 4, "bert_124m": 1}, 32
 
 
 @dataclass
@@ -46,7 +41,7 @@ class Clock:
     tokens: list[int] = field(default_factory=list)
 
     def tick(self) -> None:
-        if ON_GPU and len(self.times) in (0, GPU_UPDATES - 1):
+        if ON_GPU and len(self.times) in (0, UPDATES - 1):
             torch.cuda.synchronize()
         self.times.append(time.perf_counter())
 
@@ -65,15 +60,14 @@ def in_our_loop(
     batches: Callable[[int], list[Batch]],
     count: Callable[[Batch], int],
     settings: Optimisation,
-    case: str,
     side: str,
 ) -> Clock:
-    clock, updates = Clock(), updates_of(case)
-    clock.tokens = [sum(map(count, batches(update))) for update in range(1, updates + 1)]
+    clock = Clock()
+    clock.tokens = [sum(map(count, batches(update))) for update in range(1, UPDATES + 1)]
 
     def after_update(update: int) -> None:
         clock.tick()
-        if update == updates:
+        if update == UPDATES:
             raise Timed
 
     settings = settings.model_copy(update={"precision": "fp32" if side == "ours_fp32" else "auto"})
@@ -94,25 +88,32 @@ def translation_train(case: str, side: str, seed: int) -> dict[str, float]:
     size = len(names := pieces(load_subwords(step.vocabulary.folder)))
     updates = PairUpdates(Pairs(source, target), names, training, seed)
     model = Transformer(PAPER_SHAPE, size, training)
-    clock = in_our_loop(model, updates, lambda batch: batch.counts[0], training, case, side)
+    clock = in_our_loop(model, updates, lambda batch: batch.counts[0], training, side)
     of_source, of_target = translation_weights(PAPER_SHAPE, size)
     return clock.result(6 * (of_source * len(source.ids) / len(target.ids) + of_target))
 
 
 def translation_decode(case: str, side: str, seed: int) -> dict[str, float]:
     """Source pieces are counted, since both sides read the same."""
+    from sacrebleu import corpus_bleu
+
     from lorelab.translation.translator import Translator
 
     step = first("translation_evaluate")
-    translator = Translator(step.folder)
+    translator = Translator(step.folder, int8=side == "ours_int8")
     lines = stored_lines(step.data.text("test", "source"))
     sources = [translator.pieces.encode(line) for line in lines]
     started = time.perf_counter()
-    written = sum(len(found) + 1 for found, _ in translator.search(sources))
+    found = [each for each, _ in translator.search(sources)]
     seconds, tokens = time.perf_counter() - started, sum(map(len, sources))
+    written, texts = (
+        sum(map(len, found)) + len(found),
+        [translator.pieces.decode([f]) for f in found],
+    )
+    bleu = corpus_bleu(texts, [list(stored_lines(step.folder / "test.ref"))], lowercase=True)
     of_source, of_target = translation_weights(step.trained.shape, step.vocabulary.size)
     flops = 2 * (of_source * tokens + of_target * written * step.decoding.beam)
-    return {"tokens": tokens, "seconds": seconds, "flops": flops}
+    return {"tokens": tokens, "seconds": seconds, "flops": flops, "bleu": bleu.score}
 
 
 def bert(case: str, side: str, seed: int) -> dict[str, float]:
@@ -124,21 +125,22 @@ def bert(case: str, side: str, seed: int) -> dict[str, float]:
     from lorelab.encoder.instances import Documents
 
     [step] = [step for step in plan().of_stage("encoder_pretrain") if step.model == case]
-    changes = {"batch_size": SEQUENCES, "next_sentence": False, "seed": seed}
+    sequences = GPU_SEQUENCES if ON_GPU else CPU_SEQUENCES[case]
+    changes = {"batch_size": sequences, "next_sentence": False, "seed": seed}
     training = step.training.model_copy(update=changes)
     documents = Documents.open(step.vocabulary.folder / "train")
-    updates = BertUpdates(documents, bert_pieces(), training, SEQUENCES * training.length)
+    updates = BertUpdates(documents, bert_pieces(), training, sequences * training.length)
     config = bert_config(step.shape, BERT_VOCABULARY, training.length)
     if side.startswith("ours"):
         model = Pretraining(fresh_bert(config, "random", seed), training.dropout)
-        clock = in_our_loop(model, updates, lambda batch: batch.tokens, training, case, side)
+        clock = in_our_loop(model, updates, lambda batch: batch.tokens, training, side)
         return clock.result(
             bert_flops(step.shape, training.length, training.mask_rate, BERT_VOCABULARY)
         )
 
     stock, clock = BertForMaskedLM(config).to(DEVICE).train(), Clock()
     adam = torch.optim.AdamW(stock.parameters(), lr=1e-6, fused=True)
-    for [batch] in [updates(update) for update in range(1, updates_of(case) + 1)]:
+    for [batch] in [updates(update) for update in range(1, UPDATES + 1)]:
         inputs = batch.on(DEVICE)
         labels = torch.full_like(inputs["input_ids"], -100)
         labels.view(-1)[inputs.pop("predicted")] = inputs.pop("labels")
@@ -175,7 +177,7 @@ def finetune(case: str, side: str, seed: int) -> dict[str, float]:
             return in_trainer(name, windows, len(labels), settings, side == "peer_tuned", seed)
     train_used_rows_only(model, windows)
     updates = TaskUpdates(inputs, settings.batch_size, model, seed)
-    clock = in_our_loop(model, updates, lambda batch: batch.tokens, settings, case, side)
+    clock = in_our_loop(model, updates, lambda batch: batch.tokens, settings, side)
     length = sum(len(window.ids) for window in windows) / len(windows)
     share = sum(len(window.places) for window in windows) / len(windows) / length
     return clock.result(bert_flops(pretrained.shape, round(length), share, len(labels)))
@@ -207,7 +209,7 @@ def in_trainer(
         folder,
         per_device_train_batch_size=settings.batch_size,
         # Grouping by length sorts runs of 50 batches, so a fair sample is a whole run.
-        max_steps=max(51 * tuned, updates_of("finetune")),
+        max_steps=max(51 * tuned, UPDATES),
         train_sampling_strategy="group_by_length" if tuned else "random",
         bf16=reduced == "bf16",
         fp16=reduced == "fp16",

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import fairseq_peer
-from contender import DEVICE, ON_GPU, updates_of
+from contender import DEVICE, ON_GPU, UPDATES
 from workloads import fairseq_note, first, prepare
 
 from lorelab.files import write_json
@@ -51,7 +51,7 @@ def run_side(case: str, side: str, seed: int, threads: int) -> Result:
         if side == "peer_tuned":
             options += ["--fp16"] if ON_GPU else ["--batch-size", "64"]
         if case == "translation_train":
-            command = fairseq_peer.train_command(updates_of(case), seed)
+            command = fairseq_peer.train_command(UPDATES, seed)
             return measure(command + options, fairseq_peer.read_training, threads)
         return measure(
             fairseq_peer.generate_command() + options, fairseq_peer.read_generation, threads
@@ -64,6 +64,7 @@ def compare(case: str, rounds: int, threads: int) -> dict[str, object]:
     """A side that would only repeat another on this hardware is not run."""
     sides = ["ours", "peer"]
     sides += ["ours_fp32"] * (REDUCED != "fp32" and case != "translation_decode")
+    sides += ["ours_int8"] * (case == "translation_decode")
     # fairseq's bf16 is for TPUs alone.
     has_options = {"translation_train": ON_GPU, "translation_decode": True, "finetune": True}
     sides += ["peer_tuned"] * has_options.get(case, REDUCED != "fp32")
@@ -87,6 +88,7 @@ def compare(case: str, rounds: int, threads: int) -> dict[str, object]:
         "ratio": rate["ours"] / rate["peer"],
         "ratio_equal_precision": rate.get("ours_fp32", rate["ours"]) / rate["peer"],
         "ratio_tuned_peer": rate["ours"] / max(rate["peer"], rate.get("peer_tuned", 0)),
+        "bleu": {side: own[0]["bleu"] for side, own in runs.items() if "bleu" in own[0]},
         "rounds": {side: [run["tokens"] / run["seconds"] for run in runs[side]] for side in sides},
         "peak_bytes": {
             side: max(run.get("bytes", 0) for run in runs[side]) or None for side in sides
@@ -117,6 +119,7 @@ def main() -> None:
         rows.append(row := compare(case, arguments.rounds, arguments.threads))
         write_json(RESULTS, rows)
         line = "{case:20} {ours:10,.0f} against {peer:10,.0f} tokens/s: {ratio:.2f}"
+        line += ", and {ratio_equal_precision:.2f} at equal precision"
         print(line.format(**row), flush=True)
     print(f"Memory, precision and the share of the matmul peak are in {RESULTS}.")
 

@@ -26,8 +26,8 @@ def first(stage: str) -> Step:
     return plan().of_stage(stage)[0]
 
 
-def prepare(*targets: Path) -> None:
-    options = ["--snakefile", workflow_home() / "Snakefile", "--configfile", CONFIG]
+def prepare(*targets: Path, config: Path = CONFIG) -> None:
+    options = ["--snakefile", workflow_home() / "Snakefile", "--configfile", config]
     options += ["--cores", "all", "--quiet", "rules", "host", "--notemp"]
     options += ["--sdm", "conda"] * (fairseq_note() in targets)
     subprocess.run([sys.executable, "-m", "snakemake", *targets, *options], check=True)
