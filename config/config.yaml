@@ -5,28 +5,35 @@ translation:
   en-ga:
     data: software-en-ga
     pairs: {held_out: 300}
-    text: {lowercase: true}
-    vocabulary: {size: 1000, max_length: 48}
+    vocabulary: {size: 2500, max_length: 48}
     corpora:
-      zipf: {language: zipf, sentences: 100k}
-    model: {encoder_layers: 2, decoder_layers: 1, width: 96, feed_forward: 256, heads: 4}
+      spliced: {splice: 0.3, copies: 0.05, sentences: 80k}
+    model: {encoder_layers: 2, decoder_layers: 1, width: 128, feed_forward: 256, heads: 4, norm: pre}
     pretraining: &training
-      updates: 800
+      optimiser: muon
+      updates: 900
       batch_tokens: 800
       accumulate: 1
-      learning_rate: 3e-3
-      warmup: 100
+      learning_rate: 6e-3
+      warmup: 50
       schedule: linear
       clip_norm: 1
+      weight_decay: 0.1
       dropout: 0
       attention_dropout: 0
       activation_dropout: 0
+      split: 0.03
     finetuning:
       <<: *training
-      updates: 1200
+      updates: 300
+      learning_rate: 3e-3
+      warmup: 20
       dropout: 0.1
-      validate_every: 150
-    decoding: {max_length: 100}
+      validate_every: 100
+      patience: null
+    # As many updates as pre-training and fine-tuning together, so that the comparison is fair.
+    scratch: {updates: 1200, learning_rate: 8e-3, warmup: 60, split: 0.05}
+    decoding: {max_length: 100, guards: true}
     seeds: 1
 
 encoder:
@@ -36,23 +43,22 @@ encoder:
     words: [50k, 500k]
     vocabulary: {size: 2000}
     models:
-      - tiny: {layers: 1, width: 64, feed_forward: 128, heads: 2}
-      - small: {layers: 2, width: 96, feed_forward: 192, heads: 3}
+      - small: {architecture: modern, layers: 2, width: 96, feed_forward: 128, heads: 3}
     pretraining:
-      updates: 2000
+      optimiser: muon
+      updates: 700
       batch_size: 24
       length: 48
-      learning_rate: 2e-3
-      warmup: 50
+      learning_rate: 5e-3
+      warmup: 30
+      weight_decay: 0.1
       bias_correction: true
       dropout: 0
       mask_rate: 0.3
       maskings: null
       next_sentence: false
-      positions: sinusoids
-      short_first: [{length: 4, updates: 400}, {length: 8, updates: 400}, {length: 16, updates: 400}]
-      validate_every: 200
+      validate_every: 100
     tasks:
-      sa: {data: reviews-en, examples: {train: 5k}}
-    finetuning: {learning_rate: 2e-3, epochs: 2, keep_weights: true}
+      sa: {data: reviews-en}
+    finetuning: {learning_rate: 1e-3, epochs: 2, keep_weights: true}
     seeds: 1

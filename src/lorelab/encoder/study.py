@@ -103,6 +103,7 @@ def on_pretraining(runs: list[steps.PretrainBert]) -> str:
     past = sum(point.update < point.run.training.updates for point in lowest)
     return (
         f"The lowest held-out loss, {best.loss:.3f} nats per character, is that of "
-        f"{best.run.model} on {format_count(best.run.words)} words at update {best.update:,}. "
-        f"Of {len(lowest)} models, {past or 'none'} did best before the last update."
+        f"{best.run.model} on {format_count(best.run.words)} words at update {best.update:,}."
+        + f" {past} of {len(lowest)} did best before the last update."
+        * bool(past)
     )

@@ -35,6 +35,13 @@ def _spelling(code: str) -> str:
     return code.lower().replace("_", "-")
 
 
+def in_english(language: str) -> str:
+    """Return `Irish` for `ga`, and an unknown code as it is."""
+    from babel import Locale
+
+    return Locale("en").languages.get(base_code(language), language)
+
+
 @cache
 def codes_and_names(language: str) -> tuple[list[str], list[str]]:
     """Return a language's codes and names: for `ga`, (ga, gle) and (Irish, Gaeilge)."""

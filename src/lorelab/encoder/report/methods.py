@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lorelab.data.readers.languages import in_english
 from lorelab.encoder.grid import EncoderGrid
 from lorelab.encoder.report.paper import URBIZU
 from lorelab.encoder.steps import Finetune, PretrainBert
@@ -37,7 +38,7 @@ def on_pretraining(grid: EncoderGrid, berts: list[PretrainBert]) -> Iterator[str
         for name, shape in setting.models.items()
     ]
     yield (
-        f"For the language {grid.language}, we pre-trained {listed(models)} on "
+        f"For {in_english(grid.language)}, we pre-trained {listed(models)} on "
         f"{listed([format_count(run.words) for run in berts])} words of "
         f"{listed(list(setting.text))}."
     )
@@ -69,9 +70,10 @@ def on_tasks(grid: EncoderGrid, tuned: list[Finetune]) -> Iterator[str]:
             else "."
         )
     for settings, runs in grouped_by(tuned, lambda run: run.settled().finetuning).items():
+        most = f" or {settings.most_pieces:,} pieces" if settings.most_pieces else ""
         yield (
             f"On {listed([run.data.source.name for run in runs])}, we fine-tuned all weights of "
-            f"{listed([run.model for run in runs])} for up to {settings.epochs} epochs, in "
+            f"{listed([run.model for run in runs])} for up to {settings.epochs} epochs{most}, in "
             f"batches of {settings.batch_size}, using {optimisation_in_words(settings)}."
         )
     if tuned:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lorelab.data.readers.languages import in_english
 from lorelab.pipeline.records import known_fact
 from lorelab.reporting.cells import seeds_in_words
 from lorelab.reporting.methods import listed, on_fidelity, on_trials, optimisation_in_words
@@ -30,7 +31,7 @@ def on_data(grid: TranslationGrid) -> Iterator[str]:
     counts = known_fact(data, "pairs")
     count = f"{counts['train']:,}" if counts else "the"
     names = listed([source.name for source in (data.source, *data.more)])
-    yield "We translate from {} to {},".format(*data.languages)
+    yield "We translate from {} to {},".format(*map(in_english, data.languages))
     yield f"and train on {count} sentence pairs of the data set {names}."
     if setting.pairs.overlap == "remove":
         yield "Training pairs that share a side with a scored pair were removed."
