@@ -6,19 +6,19 @@ translation:
   en-ga:
     data: loresmt-en-ga
     # All 8,112 pairs, as in the paper. The report counts those that recur in the test set.
-    pairs: {overlap: report}
+    pairs: {overlap: report, clean: true}
     text: {lowercase: true}
     vocabulary: {size: 8000, max_length: 160}
     corpora:
-      spliced: {splice: 0.3, copies: 0.05, sentences: 200k}
+      spliced: {splice: 0.3, copies: 0.05, sentences: 220k}
     model: {encoder_layers: 3, decoder_layers: 1, width: 192, feed_forward: 512, heads: 4, norm: pre}
     pretraining: &training
       optimiser: muon
-      updates: 3000
+      updates: 4000
       batch_tokens: 1000
       accumulate: 1
       learning_rate: 5e-3
-      warmup: 100
+      warmup: 200
       schedule: linear
       clip_norm: 1
       weight_decay: 0.1
@@ -38,11 +38,11 @@ translation:
       average: 3
     # The control has as many updates as pre-training and fine-tuning together.
     scratch:
-      updates: 3500
+      updates: 4500
       learning_rate: 8e-3
       warmup: 150
       dropout: 0.1
       split: 0.05
       validate_every: 250
-    decoding: {max_length: 300}
+    decoding: {max_length: 300, guards: true, fit: true}
     seeds: 1

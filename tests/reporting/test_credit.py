@@ -30,4 +30,4 @@ def test_only_the_methods_that_were_used_are_cited():
 
 def test_the_methods_say_that_spliced_pairs_come_from_the_real_ones():
     text = " ".join(methods(Plan(load_config([ROOT / "config/irish-best.yaml"])).studies))
-    assert text.count("200,000 pairs that were joined from aligned phrases of the training") == 1
+    assert text.count("220,000 pairs that were joined from aligned phrases of the training") == 1
