@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from seqeval.metrics import f1_score
+from seqeval.metrics.sequence_labeling import get_entities
 
-from lorelab.encoder.metrics import choose_metric, score
+from lorelab.encoder.metrics import choose_metric, entities_in, score
 from lorelab.errors import LorelabError
 
 TAGS = st.sampled_from(["O", "B-PER", "I-PER", "B-LOC", "I-LOC"])
@@ -19,6 +20,11 @@ def test_f1_equals_seqevals(sentences):
     gold, predicted = ([[pair[i] for pair in each] for each in sentences] for i in (0, 1))
     ours = score("entity_f1", [{"tags": tags} for tags in gold], predicted)
     assert ours == pytest.approx(100 * f1_score(gold, predicted, zero_division=0))
+
+
+@given(st.lists(st.sampled_from(["O", *(f"{p}-{k}" for p in "BIES" for k in ("A", "B-C"))])))
+def test_entities_are_those_that_seqeval_finds(tags):
+    assert entities_in(tags) == get_entities(tags)
 
 
 @pytest.mark.parametrize(

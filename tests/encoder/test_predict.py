@@ -14,8 +14,7 @@ from typer.testing import CliRunner
 from lorelab.cli import streaming
 from lorelab.cli.main import app
 from lorelab.encoder.breakdown import all_scores, by_class, confusion, sample_errors
-from lorelab.encoder.metrics import scored_entities
-from lorelab.encoder.predictor import Predictor, entities_in
+from lorelab.encoder.predictor import Predictor
 from lorelab.encoder.word_splitting import WordSplitter, learn_splitting
 from lorelab.errors import LorelabError
 from lorelab.files import read_json_lines
@@ -166,11 +165,6 @@ def test_raw_text_is_split_as_the_training_data_was(training, raw, words):
 def test_splitting_loses_no_character(text):
     splitter = WordSplitter(learn_splitting([["a.", "a.", "b-a", "..", "北北"]]))
     assert "".join(text[a:b] for a, b in splitter.spans(text)) == "".join(text.split())
-
-
-@given(st.lists(st.sampled_from(["O", *(f"{p}-{k}" for p in "BIESLU" for k in ("A", "B-C"))])))
-def test_entities_are_those_that_scoring_finds(tags):
-    assert set(entities_in(tags)) == scored_entities([tags])[0]
 
 
 def test_scores_by_class_are_as_counted_by_hand():

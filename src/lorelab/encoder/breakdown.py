@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from lorelab.encoder.labelled import Example
-from lorelab.encoder.metrics import TASK_METRICS, gold_labels, score, scored_entities
+from lorelab.encoder.metrics import TASK_METRICS, entities_in, gold_labels, score
 from lorelab.files import read_json_lines
 from lorelab.pipeline.records import Facts, facts_of
 
@@ -21,7 +21,7 @@ Predictions = Sequence[list[str]]
 def answers(metric: str, labels: Predictions) -> list[dict[Any, str]]:
     """Return each example's classes by their place: a word, or an entity's first and last."""
     if TASK_METRICS[metric].of_entities:
-        return [{(a, b): kind for kind, a, b in own} for own in scored_entities(labels)]
+        return [{(a, b): kind for kind, a, b in own} for own in map(entities_in, labels)]
     return [{(i, i): label for i, label in enumerate(own)} for own in labels]
 
 

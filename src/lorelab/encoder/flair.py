@@ -5,11 +5,9 @@ a script of `workflow/scripts/flair/` on them, and scores its predictions like a
 import shutil
 from collections import Counter
 
-from seqeval.metrics.sequence_labeling import get_entities
-
 from lorelab.data.datasets import SPLITS
 from lorelab.encoder.labelled import Example
-from lorelab.encoder.metrics import TASK_METRICS, as_iobes
+from lorelab.encoder.metrics import TASK_METRICS, entities_in
 from lorelab.encoder.scores import score_predictions
 from lorelab.encoder.steps import CharacterModel, FlairTask
 from lorelab.errors import LorelabError
@@ -67,8 +65,7 @@ def train_task(step: FlairTask) -> Facts:
 
 def for_flair(example: Example, entities: bool) -> Example:
     if entities:
-        spans = get_entities(as_iobes([example["tags"]])[0])
-        return {"tokens": example["tokens"], "entities": spans}
+        return {"tokens": example["tokens"], "entities": entities_in(example["tags"])}
     if "text_b" in example:
         return {"text": f"{example['text']} {example['text_b']}", "label": example["label"]}
     return example

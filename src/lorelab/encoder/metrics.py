@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from lorelab.data.readers.labels import ENTITY_TAG, stray_tag
 from lorelab.encoder.labelled import Example
@@ -67,25 +68,27 @@ def item_counts(
     ]
     if not TASK_METRICS[metric].of_entities:
         return [(sum(each), len(each), len(each)) for each in matches]
-    spans = zip(scored_entities(predictions), scored_entities(gold), strict=True)
-    return [(len(a & b), len(a), len(b)) for a, b in spans]
+    spans = zip(map(entities_in, predictions), map(entities_in, gold), strict=True)
+    return [(len({*a} & {*b}), len(a), len(b)) for a, b in spans]
 
 
-def scored_entities(sentences: Sequence[list[str]]) -> list[set[tuple[str, int, int]]]:
-    """Return each sentence's entities, as a type, a first and a last word."""
-    # It brings scikit-learn, which takes a second.
-    from seqeval.metrics.sequence_labeling import get_entities
+def entities_in(tags: list[str]) -> list[tuple[str, int, int]]:
+    """Return each entity's type, first and last word, as seqeval's default mode finds them.
+    seqeval itself knows neither BILOU's letters nor `B_PER`, and takes a second to import."""
+    entities, first, before, open_type = [], 0, "O", ""
+    for i, tag in enumerate([*tags, "O"]):
+        prefix, kind = as_iobes(tag)
+        if not (before in "BI" and prefix in "IE" and kind == open_type):
+            if before != "O":
+                entities.append((open_type, first, i - 1))
+            first = i
+        before, open_type = prefix, kind
+    return entities
 
-    return [set(get_entities(tags)) for tags in as_iobes(sentences)]
 
-
-def as_iobes(sentences: Sequence[list[str]]) -> list[list[str]]:
-    """Respell tags for seqeval, whose default mode knows neither BILOU's letters nor `B_PER`."""
-
-    def convert(tag: str) -> str:
-        if not (match := ENTITY_TAG.fullmatch(tag)):
-            return tag
-        return f"{match[1].translate(str.maketrans('LU', 'ES'))}-{match[2] or 'entity'}"
-
-    spelling = {tag: convert(tag) for tag in {tag for tags in sentences for tag in tags}}
-    return [[spelling[tag] for tag in tags] for tags in sentences]
+@cache
+def as_iobes(tag: str) -> tuple[str, str]:
+    """Split a tag of any scheme into its IOBES letter and its type."""
+    if not (match := ENTITY_TAG.fullmatch(tag)):
+        return "O", ""
+    return match[1].translate(str.maketrans("LU", "ES")), match[2] or "entity"

@@ -1,6 +1,6 @@
 """A task's model of any kind, on raw text. A simple model needs no torch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 from zipfile import BadZipFile
@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 
 from lorelab.data.readers import clean
 from lorelab.encoder.labelled import Example, Labelled
-from lorelab.encoder.metrics import TASK_METRICS, as_iobes, choose_metric
+from lorelab.encoder.metrics import TASK_METRICS, choose_metric, entities_in
 from lorelab.encoder.simple.crf import CRF_FILE, Crf
 from lorelab.encoder.simple.linear import LINEAR_FILE, Linear
 from lorelab.encoder.word_splitting import Span, WordSplitter
@@ -121,16 +121,3 @@ class Predictor:
                 for label, start, end in spans
             ],
         }
-
-
-def entities_in(tags: list[str]) -> Iterator[tuple[str, int, int]]:
-    """Yield each entity's type, first and last word, as scoring finds them. seqeval itself would
-    take a second to import."""
-    first, before, open_type = 0, "O", ""
-    for i, tag in enumerate([*as_iobes([tags])[0], "O"]):
-        prefix, _, kind = tag.partition("-")
-        if not (before in "BI" and prefix in "IE" and kind == open_type):
-            if before != "O":
-                yield open_type, first, i - 1
-            first = i
-        before, open_type = prefix, kind
