@@ -194,3 +194,14 @@ def test_a_run_that_collapses_starts_again_at_a_lower_rate(project):
     settings |= {"learning_rate": 0.01, "warmup": 8, "epochs": 5}
     [step] = run(encoder_plan(finetuning=settings), "encoder_finetune").of_stage("encoder_finetune")
     assert "learning_rate" not in facts_of(step) and facts_of(step)["scores"]["valid"]["f1"] > 50
+
+
+def test_most_pieces_end_a_run_before_its_epochs(project):
+    def finetuned(**settings):
+        plan = run(encoder_plan(finetuning={"epochs": 4} | settings), "encoder_finetune")
+        return facts_of(*plan.of_stage("encoder_finetune"))
+
+    whole = finetuned()
+    assert finetuned(most_pieces=10 * whole["tokens"])["tokens"] == whole["tokens"]
+    half = finetuned(most_pieces=whole["tokens"] // 2)
+    assert half["tokens"] == pytest.approx(whole["tokens"] / 2, rel=0.1)

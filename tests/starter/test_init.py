@@ -14,7 +14,7 @@ from lorelab.experiment.config import DEFAULT_CONFIG, load_config
 from lorelab.experiment.plan import Plan
 from lorelab.experiment.speed import assumed_speed
 from lorelab.experiment.timing import seconds_left
-from lorelab.files import stored_lines, write_lines
+from lorelab.files import stored_lines, write_json_lines, write_lines
 from lorelab.pipeline.records import facts_of
 from lorelab.pipeline.selecting import main_training
 from lorelab.starter import trial
@@ -213,7 +213,8 @@ def test_hours_size_the_project_for_the_speed_that_is_timed(project, monkeypatch
         monkeypatch.setattr("lorelab.training.measure.measured_rate", lambda *_, rate=rate: rate)
         inputs = Inputs(parallel=[["many.tsv"]])
         made = create_project(Path(f"{hours}"), inputs, "laptop", ["none"], hours=hours)
-        assert hours == 8 or 0.8 < made.seconds / (3600 * hours) < 1
+        # So few pairs cannot fill eight hours.
+        assert (0.8 * hours if hours < 8 else 2) < made.seconds / 3600 < hours
         with contextlib.chdir(f"{hours}"):
             plan = Plan(config := load_config([DEFAULT_CONFIG]))
             flops[hours] = sum(work.flops for step in plan.steps if (work := step.workload()))
@@ -224,6 +225,30 @@ def test_hours_size_the_project_for_the_speed_that_is_timed(project, monkeypatch
             assert Path(config.translation["en-ga"].corrections).is_dir()
         assert bool(config.translation["en-ga"].trials) == (hours == 8)
     assert flops[1] > 3 * flops[0.25] and flops[0.5] == pytest.approx(flops[1], rel=0.25)
+
+
+def test_a_tasks_hours_go_mostly_to_fine_tuning_the_pretrained_encoder(project, monkeypatch):
+    rng = random.Random(1)
+    words = ["".join(rng.choices("abcdefghij", k=5)) for _ in range(3000)]
+    sentences = (rng.choices(words, k=20) for _ in range(3000))
+    write_json_lines(
+        Path("many.jsonl"), ({"tokens": s, "tags": ["B-PER"] + ["O"] * 19} for s in sentences)
+    )
+    monkeypatch.setattr("lorelab.starter.hours.usable_cores", lambda: 2)
+    monkeypatch.setattr("lorelab.experiment.speed.matrix_rate", lambda: 8e10)
+    monkeypatch.setattr("lorelab.training.measure.measured_rate", lambda *_: 8e10)
+    pieces = {}
+    for hours in (0.5, 1):
+        inputs = Inputs(tasks=["names=many.jsonl"])
+        made = create_project(Path(f"{hours}"), inputs, "laptop", ["auto"], hours=hours)
+        assert 0.8 < made.seconds / (3600 * hours) < 1
+        with contextlib.chdir(f"{hours}"):
+            plan = Plan(load_config([DEFAULT_CONFIG]))
+            [adapted] = plan.of_stage("encoder_adapt")
+            [tuned] = (s for s in plan.of_stage("encoder_finetune") if s.start == adapted)
+            pieces[hours] = tuned.workload().tokens
+            assert pieces[hours] > 4 * adapted.workload().tokens and tuned.finetuning.restart
+    assert pieces[1] == pytest.approx(2 * pieces[0.5], rel=0.2)
 
 
 @pytest.mark.parametrize("words", [8000, 72_000, 2_000_000])

@@ -38,7 +38,7 @@ MODELS: dict[str, Values] = {
 # At an effort of 1, a pretrained encoder reads so many pieces of a task, and of the text.
 TASK_PIECES, ADAPTATION_PIECES = 400_000, 70_000
 # Pieces bound the time, since a language that the encoder never saw has far more to a word.
-MOST_EPOCHS = 12
+MOST_EPOCHS = 20
 BESIDE_PRETRAINED, MOST_PASSES = 0.25, 100
 PRESETS_FROM_WORDS = {"bert_16m": 0, "bert_51m": 5_000_000, "bert_124m": 25_000_000}
 # What `--pretrained auto` takes, and how much that downloads.
