@@ -131,6 +131,15 @@ def test_a_round(trained):
     )
 
 
+def test_a_capital_that_corrections_teach_is_no_longer_truecased(trained):
+    write_lines(FOLDER / "a.tsv", ["ama Kofi fie\tAMA BA FIE"])
+    go(plan := planned(decoding={"guards": True, "truecase": True, "max_length": 20}))
+    [step] = plan.of_stage("translation_correct")
+    assert set(Translator(step.folder).settings["lower_case"]) == set(WORDS) - {"kofi"}
+    with pytest.raises(ValueError, match="needs `guards: true`"):
+        planned(decoding={"truecase": True})
+
+
 def test_corrections_that_ruin_the_model_are_not_taken(trained):
     weights = Path(BEST, "model/model.bin").read_bytes()
     ends = ("", " ba", " ne", " wo")

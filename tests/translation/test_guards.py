@@ -18,6 +18,9 @@ NAMES = {"N": NUMBERS[0], "M": NUMBERS[1], "W": WORDS[0], "V": WORDS[1]}
 NAMES |= {"[": OPENING[0], "]": CLOSING[0]}
 
 
+LOWER_CASE = {"health", "march", "who", "an", "berlaymont"}
+
+
 def spelled(text):
     return regex.sub(r"\b[NMWV]\b|[\[\]]", lambda found: NAMES[found[0]], text)
 
@@ -31,7 +34,7 @@ def search_with(write, placeholders=True, glossary=None):
     def knows(text):
         return all(c.isascii() or c in "áéíóú€£" for c in text)
 
-    reader = Reader(knows, len, {"kano": "Kano", "un": "UN"}, placeholders)
+    reader = Reader(knows, len, {"kano": "Kano", "un": "UN"}, placeholders, LOWER_CASE)
     return GuardedSearch(hypotheses, reader, glossary)
 
 
@@ -44,6 +47,11 @@ def translated(line, answers, placeholders=True, glossary=None):
     ("line", "shown", "written", "expected", "mended"),
     [
         ("THE UN IS IN KANO", "The UN is in Kano", "x", "x", ()),
+        ("Health In March", "Health In march", "x", "x", ()),
+        ("<b>Health</b> WHO", "[ Health] WHO", "[ x] y", "<b>x</b> y", ()),
+        ("22 March", "N march", "N márta", "22 márta", ()),
+        ("In An Old Berlaymont", "In an Old berlaymont", "an berlaymont", "an Berlaymont", ()),
+        ("a March march", "a march march", "march", "march", ()),
         ("a re\xadport’s end", "a report's end", "x", "x", ()),
         ("at -4 °C for {who}", "at N for W", "do W ag N", "do {who} ag -4 °C", ()),
         ("ask Ɗan or a@b.ie", "ask W or V", "iarr V nó W", "iarr a@b.ie nó Ɗan", ()),

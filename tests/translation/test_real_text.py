@@ -21,7 +21,7 @@ from lorelab.translation.translator import Fitted, Translator
 def finished(tmp_path_factory):
     with chdir(folder := tmp_path_factory.mktemp("finished")):
         write_data(folder)
-        decoding = {"guards": True, "fit": True, "max_length": 40}
+        decoding = {"guards": True, "truecase": True, "fit": True, "max_length": 40}
         plan = translation_plan(decoding=decoding, scoring={"choose_by": "chrf"})
         return folder, run(plan, "translation_best").of_stage("translation_best")[0]
 
@@ -93,6 +93,17 @@ def test_a_line_of_sentences_is_its_sentences_and_none_is_cut_short(best):
     ]
     found = translator.search(sources)
     assert all(0.6 < len(out) / len(own) < 4 for own, (out, _) in zip(sources, found, strict=True))
+
+
+def test_a_heading_is_read_in_the_case_of_the_training_pairs(best, tmp_path):
+    lines = ["ama kofi sika fie", "ama Kofi Sika Fie"]
+    assert len(set(Translator(best.folder).translate(lines))) == 1
+    # A model of an earlier release lists no words, and translates as it did.
+    path = shutil.copytree(best.folder / "model", tmp_path / "old") / "lorelab.json"
+    settings = json.loads(path.read_text())
+    del settings["lower_case"]
+    path.write_text(json.dumps(settings))
+    assert len(set(Translator(path.parent).translate(lines))) == 2
 
 
 def test_confidence_follows_each_line(best):

@@ -278,6 +278,8 @@ class TranslationSetting(Settings):
                 raise KeyProblem(f"{key}.rdrop", "fairseq has no such loss; remove this key")
         if self.engine == "fairseq" and (self.decoding.guards or self.decoding.fit):
             raise KeyProblem("decoding", "fairseq has neither `guards` nor `fit`; remove them")
+        if self.decoding.truecase and not self.decoding.guards:
+            raise KeyProblem("decoding", "`truecase` needs `guards: true`; add that, or remove it")
         return self
 
     def data_used(self) -> Iterator[tuple[str, str, list[str]]]:

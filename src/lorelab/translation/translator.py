@@ -95,6 +95,7 @@ class Translator:
             lambda text: len(encode(text)),
             {word.lower(): word for word in self.settings["spellings"]},
             bool(self.placeholders),
+            set(self.settings["lower_case"]),
         )
 
     def move_to_gpu(self, index: int) -> None:

@@ -16,6 +16,7 @@ from lorelab.translation.correct.pairs import LEAST_REPEATS, sorted_out
 from lorelab.translation.correct.steps import CorrectedTranslator, GrownVocabulary, MixedPairs
 from lorelab.translation.data.cleaning import Pair
 from lorelab.translation.data.steps import Vocabulary
+from lorelab.translation.decode.guards import WORD
 from lorelab.translation.evaluate.metrics import CHRF, TextMetric, metric_named
 from lorelab.translation.evaluate.runs import export_and_score
 from lorelab.translation.evaluate.scoring import tokeniser_of
@@ -59,6 +60,8 @@ def correct_translator(step: CorrectedTranslator) -> Facts:
     run = replace(trained, folder=step.folder, recipe="corrected")
     # The base's search stays, so that only the corrections make the difference.
     search = {name: before.settings[name] for name in ("fitted", "length_ratio")}
+    taught = {word for source, _ in used for word in WORD.findall(source)}
+    search["lower_case"] = [w for w in before.settings["lower_case"] if w.title() not in taught]
     facts, scripts = export_and_score(run, search)
     shutil.rmtree(step.folder / "start")
     write_cards(step.as_run(len(used)), scripts)

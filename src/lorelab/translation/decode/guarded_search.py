@@ -9,6 +9,7 @@ from typing import NamedTuple
 import regex
 
 from lorelab.translation.decode import mending
+from lorelab.translation.decode.casing import truecased, with_capitals
 from lorelab.translation.decode.glossary import Glossary
 from lorelab.translation.decode.guards import Guarded, Reader, guard, marks_of
 from lorelab.translation.decode.loops import repeat_length
@@ -96,7 +97,8 @@ class GuardedSearch:
         return found
 
     def sentences(self, sentences: list[str], glossary: Glossary | None) -> list[Sentence]:
-        guarded = [guard(each, self.reader, glossary) for each in sentences]
+        reader = self.reader
+        guarded = [truecased(guard(s, reader, glossary), reader.lower_case) for s in sentences]
         worded = {i: each for i, each in enumerate(guarded) if each.has_words}
         drafts = self.drafts(worded, {})
         repeats = {
@@ -157,7 +159,7 @@ class GuardedSearch:
 def best_draft(guarded: Guarded, shown: dict[str, str], beam: Iterable[Hypothesis]) -> Draft:
     drafts = []
     for hypothesis in beam:
-        marked = mending.read(guarded, shown, hypothesis.text)
+        marked = with_capitals(mending.read(guarded, shown, hypothesis.text), guarded)
         drafts.append(Draft(shown, marked, hypothesis, mending.faults(guarded, shown, marked)))
         if not drafts[-1].faults:
             break

@@ -2,7 +2,7 @@
 with is taken out, and carried beside it."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
@@ -47,6 +47,7 @@ class Reader(NamedTuple):
     count_pieces: Callable[[str], int]
     spellings: Mapping[str, str]
     has_placeholders: bool
+    lower_case: Container[str] = ()
 
 
 @dataclass
@@ -78,6 +79,8 @@ class Guarded:
     items: dict[str, Item] = field(default_factory=dict)
     is_unreadable: bool = False
     """Whether it has words, and the model can read none of them."""
+    capitals: dict[str, str] = field(default_factory=dict)
+    """How the source spells the words that truecasing has changed."""
 
     @property
     def has_words(self) -> bool:

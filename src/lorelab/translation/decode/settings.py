@@ -20,3 +20,6 @@ class Decoding(Settings):
     guards: bool = False
     """Prepare for [real text](documents.md#guards): split lines into sentences, read capitals, stop
     loops, and let no number, code, placeholder or tag be lost, changed or made up."""
+    truecase: bool = False
+    """Let the guards read a word [without its capital](documents.md#guards) if the training pairs
+    have it only so. Pretrained translators know capitals, and ignore this."""

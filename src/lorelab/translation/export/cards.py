@@ -85,6 +85,8 @@ def differences(step: Exported, folder: str) -> str:
     lacks = ["the cleaning of odd spaces and control characters", "the cutting of overlong lines"]
     if step.decoding.guards:
         lacks.append("the guards, which split sentences, carry numbers and names, and stop loops")
+    if step.decoding.truecase:
+        lacks.append("the truecasing of the source")
     if step.decoding.fit:
         lacks.append("the least length and repetition penalty that were fitted to validation data")
     text = f"\n**This script is not quite what was scored.** It lacks {listed(lacks)}."

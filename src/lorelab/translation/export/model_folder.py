@@ -11,9 +11,9 @@ from lorelab.translation.models.settings import TransformerShape
 
 FORMAT = 2
 SETTINGS_FILE = "lorelab.json"
-# What format 1 lacks.
+# What earlier releases did not write.
 LATER_SETTINGS: dict[str, Any] = {"tokenize": "auto", "spellings": [], "frame": None}
-LATER_SETTINGS |= {"length_ratio": 1.0, "fitted": {}}
+LATER_SETTINGS |= {"length_ratio": 1.0, "fitted": {}, "lower_case": []}
 
 
 def find_model(folder: Path) -> Path | None:

@@ -22,14 +22,16 @@ MOST_LINES, MOST_SPELLINGS = 200_000, 20_000
 
 def finish_export(step: Scored, folder: Path, decoding: Decoding, **own: Any) -> Translator:
     """Write a CTranslate2 export's settings, and return it ready to translate."""
+    words = inner_words(step.data.text("train", "source"))
     settings = {
         "format": FORMAT,
         "languages": step.data.languages,
         "text": step.text.model_dump(),
-        "decoding": decoding.model_dump(exclude={"fit_sentences"}),
+        "decoding": decoding.model_dump(exclude={"fit_sentences", "truecase"}),
         "lowercase": step.text.lowercase,
         "tokenize": tokeniser_of(step),
-        "spellings": capitalised_words(step.data.text("train", "source")),
+        "spellings": capitalised_words(words),
+        "lower_case": lower_case_words(words) if decoding.truecase else [],
     }
     write_json(folder / SETTINGS_FILE, settings := settings | own)
     translator = Translator(folder)
@@ -41,10 +43,21 @@ def finish_export(step: Scored, folder: Path, decoding: Decoding, **own: Any) ->
     return translator
 
 
-def capitalised_words(text: Path) -> list[str]:
-    """List the words that have capitals more often than not, away from a line's start."""
+def inner_words(text: Path) -> Counter[str]:
+    """Count the words away from a line's start, whose case is their own."""
     lines = (line for line in islice(stored_lines(text), MOST_LINES) if not line.isupper())
-    counts, usual = Counter(w for line in lines for w in WORD.findall(line)[1:]), dict[str, str]()
+    return Counter(word for line in lines for word in WORD.findall(line)[1:])
+
+
+def capitalised_words(counts: Counter[str]) -> list[str]:
+    """List the words that have capitals more often than not."""
+    usual = dict[str, str]()
     for word, _ in counts.most_common():
         usual.setdefault(word.lower(), word)
     return [word for lower, word in usual.items() if word != lower][:MOST_SPELLINGS]
+
+
+def lower_case_words(counts: Counter[str]) -> list[str]:
+    """List the words that never start with a capital."""
+    words = (word for word, _ in counts.most_common())
+    return [w for w in words if w.islower() and w.capitalize() not in counts][:MOST_SPELLINGS]

@@ -66,7 +66,7 @@ def add_outside_model(grid: "TranslationGrid", name: str, entry: PretrainedTrans
         data=grid.data,
         tags=entry.tags,
     )
-    decoding = grid.setting.decoding
+    decoding = grid.setting.decoding.model_copy(update={"truecase": False})
     if entry.keep_vocabulary:
         raise LorelabError(f"pretrained.{name} always keeps its pieces. Remove `keep_vocabulary`.")
     if not entry.finetune:
