@@ -121,6 +121,13 @@ def test_lost_logs_and_records_are_restored_and_an_edit_is_kept(copy):
     assert (RUN / "set-aside/scores.csv").read_text() == "mine"
 
 
+def test_the_lost_scores_of_a_network_that_was_trained_again_are_restored(copy):
+    fresh = results()
+    (BEST / "retrained/scores.csv").unlink()
+    said, trained = go()
+    assert not trained and "retrained/scores.csv" in said and results() == fresh
+
+
 def test_a_deleted_model_is_made_again_unless_that_trains(copy):
     fresh = results()
     for folder in (RUN, BEST):

@@ -22,12 +22,12 @@ def keep(step: Step, record: bytes) -> None:
     """Copy the step's results and this text of its record, and note what its files are like."""
     models = [file for folder in step.model_folders() for file in folder.glob("[!.]*")]
     models = [file for file in models if file.name not in (RECORD, "job.log")]
-    files = [path for path in (*step.results(), *step.products(), *models) if path.is_file()]
+    files = [path for path in (*step.kept_files(), *step.products(), *models) if path.is_file()]
     listing = {name_of(step, path): description(path) for path in files}
     with atomic(step.folder / KEPT) as partial, zipfile.ZipFile(partial, "w") as kept:
         kept.writestr(RECORD, record)
         kept.writestr(FILES, json.dumps(listing))
-        for path in filter(Path.exists, [] if step.summarises else step.results()):
+        for path in filter(Path.exists, [] if step.summarises else step.kept_files()):
             kept.writestr(name_of(step, path), path.read_bytes(), zipfile.ZIP_DEFLATED)
 
 

@@ -44,7 +44,7 @@ def damage_of(step: Step) -> Damage | None:
     altered = [path for path, listed in listed_files(step).items() if is_altered(path, listed)]
     if step.record.exists() and step.record.read_bytes() != kept_file(step, RECORD):
         altered.append(step.record)
-    lost = [path for path in (step.record, *step.results()) if path in altered or not path.exists()]
+    lost = [p for p in (step.record, *step.kept_files()) if p in altered or not p.exists()]
     # A summary is made again: its runs may have been redone since its copy was taken.
     copies = {path: kept_file(step, name_of(step, path)) for path in lost if not step.summarises}
     return Damage(altered, {path: copy for path, copy in copies.items() if copy is not None})

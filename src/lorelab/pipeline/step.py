@@ -69,6 +69,10 @@ class Step(metaclass=StepType):
     def results(self) -> list[Path]:
         return [self.folder / name for name in self.result_files]
 
+    def kept_files(self) -> list[Path]:
+        """List the small files that are restored if they are lost. It need not make them all."""
+        return self.results()
+
     def products(self) -> list[Path]:
         return [self.folder / name for name in self.product_files]
 

@@ -111,6 +111,10 @@ class BestModel(Best):
         whole = not lost and all(path.exists() for path in (self.origin, *self.products()))
         return whole and self.holds(best)
 
+    def kept_files(self) -> list[Path]:
+        """Without its own scores, a network that was trained again would get its first run's."""
+        return [*self.results(), *(self.folder / RETRAINED / name for name in self.result_files)]
+
     def products(self) -> list[Path]:
         return [self.folder / "model/model.safetensors"] if self.runs else []
 
