@@ -85,10 +85,10 @@ def on_training(grid: TranslationGrid) -> Iterator[str]:
     if setting.decoding.guards:
         yield "Lines were split into sentences, and numbers, codes and unknown characters were"
         yield "copied by rule, with no others allowed."
-    if setting.decoding.truecase:
-        yield "Words that the training sources have only in lower case were read that way."
     if setting.vocabulary.placeholders:
         yield "Placeholders for these were put into the training pairs at aligned words."
+    if setting.decoding.truecase:
+        yield "Words that the training sources have only in lower case were read that way."
     if setting.decoding.fit:
         yield "A least length and a repetition penalty were chosen on the validation set."
     yield "Scores come from sacreBLEU."
