@@ -18,7 +18,7 @@ NAMES = {"N": NUMBERS[0], "M": NUMBERS[1], "W": WORDS[0], "V": WORDS[1]}
 NAMES |= {"[": OPENING[0], "]": CLOSING[0]}
 
 
-LOWER_CASE = {"health", "march", "who", "an", "berlaymont"}
+LOWER_CASE = {"health", "march", "who", "an", "berlaymont", "ọ\u0301ba"}
 
 
 def spelled(text):
@@ -32,7 +32,7 @@ def search_with(write, placeholders=True, glossary=None):
         return [[Hypothesis(h, 0.5, len(h) // 3) for h in write(t, constraints)] for t in texts]
 
     def knows(text):
-        return all(c.isascii() or c in "áéíóú€£" for c in text)
+        return all(c.isascii() or c in "áéíóú€£ọỌ\u0301" for c in text)
 
     reader = Reader(knows, len, {"kano": "Kano", "un": "UN"}, placeholders, LOWER_CASE)
     return GuardedSearch(hypotheses, reader, glossary)
@@ -51,6 +51,7 @@ def translated(line, answers, placeholders=True, glossary=None):
         ("<b>Health</b> WHO", "[ Health] WHO", "[ x] y", "<b>x</b> y", ()),
         ("22 March", "N march", "N márta", "22 márta", ()),
         ("In An Old Berlaymont", "In an Old berlaymont", "an berlaymont", "an Berlaymont", ()),
+        ("a Ọ\u0301ba", "a ọ\u0301ba", "x", "x", ()),
         ("a March march", "a march march", "march", "march", ()),
         ("a re\xadport’s end", "a report's end", "x", "x", ()),
         ("at -4 °C for {who}", "at N for W", "do W ag N", "do {who} ag -4 °C", ()),

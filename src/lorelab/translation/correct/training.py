@@ -61,7 +61,8 @@ def correct_translator(step: CorrectedTranslator) -> Facts:
     # The base's search stays, so that only the corrections make the difference.
     search = {name: before.settings[name] for name in ("fitted", "length_ratio")}
     taught = {word for source, _ in used for word in WORD.findall(source)}
-    search["lower_case"] = [w for w in before.settings["lower_case"] if w.title() not in taught]
+    lower_case = before.settings["lower_case"]
+    search["lower_case"] = [word for word in lower_case if word.capitalize() not in taught]
     facts, scripts = export_and_score(run, search)
     shutil.rmtree(step.folder / "start")
     write_cards(step.as_run(len(used)), scripts)

@@ -19,7 +19,7 @@ def truecased(guarded: Guarded, lower_case: Container[str]) -> Guarded:
 
     def as_learned(found: regex.Match[str]) -> str:
         word = found[0]
-        if not word.istitle() or word.lower() not in lower_case:
+        if word != word.capitalize() or word.lower() not in lower_case:
             return word
         if not any(c.isalpha() or c in numbers for c in found.string[: found.start()]):
             return word
