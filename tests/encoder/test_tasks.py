@@ -12,6 +12,7 @@ from toy import ENCODER, WORDS, encoder_plan, plan_of, run, write_data
 
 from lorelab.encoder.tasks import finetune
 from lorelab.encoder.tasks.inputs import encode_examples, fitting_runs
+from lorelab.encoder.tasks.metrics import beats_chance
 from lorelab.errors import LorelabError
 from lorelab.files import read_json_lines, write_json_lines
 from lorelab.pipeline.job import run_step
@@ -194,6 +195,31 @@ def test_a_run_that_collapses_starts_again_at_a_lower_rate(project):
     settings |= {"learning_rate": 0.01, "warmup": 8, "epochs": 5}
     [step] = run(encoder_plan(finetuning=settings), "encoder_finetune").of_stage("encoder_finetune")
     assert "learning_rate" not in facts_of(step) and facts_of(step)["scores"]["valid"]["f1"] > 50
+
+
+def test_a_model_that_wavers_between_labels_has_collapsed_too(project, monkeypatch):
+    def wavering(model, examples):
+        return [
+            [model.labels[i % 2]] * sum(len(w.places) for w in e) for i, e in enumerate(examples)
+        ]
+
+    monkeypatch.setattr(finetune.TaskModel, "predict", wavering)
+    plan = run(encoder_plan(finetuning={"learning_rate": 3.0, "restart": True}), "encoder_finetune")
+    assert facts_of(*plan.of_stage("encoder_finetune"))["learning_rate"] == 1.0
+
+
+@pytest.mark.parametrize(
+    ("wanted", "given", "beats"),
+    [
+        ("a" * 50 + "b" * 50, "a" * 50 + "a" * 42 + "b" * 8, False),
+        ("a" * 50 + "b" * 50, "a" * 50 + "a" * 38 + "b" * 12, True),
+        ("a" * 90 + "b" * 10, "a" * 100, False),
+        # Less accurate than the commonest label, but it has learned the rare one.
+        ("a" * 90 + "b" * 10, "a" * 78 + "b" * 22, True),
+    ],
+)
+def test_chance_is_what_the_same_answers_would_score_in_another_order(wanted, given, beats):
+    assert beats_chance([{"label": each} for each in wanted], [[each] for each in given]) == beats
 
 
 def test_most_pieces_end_a_run_before_its_epochs(project):

@@ -17,7 +17,7 @@ from lorelab.encoder.cards import write_task_card
 from lorelab.encoder.data.tokenizer import TOKENIZER_CLASS
 from lorelab.encoder.speed import UsedRows
 from lorelab.encoder.tasks.inputs import encode_examples
-from lorelab.encoder.tasks.metrics import score
+from lorelab.encoder.tasks.metrics import beats_chance, score
 from lorelab.encoder.tasks.model import TaskModel, with_new_head, with_own_head
 from lorelab.encoder.tasks.scores import score_predictions, write_model_settings
 from lorelab.encoder.tasks.steps import Finetune
@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 
 
 class Collapsed(Exception):
-    """The model has learned to give one answer to everything."""
+    """The model's answers are no better than chance."""
 
 
 def finetune(step: Finetune) -> Facts:
@@ -45,7 +45,7 @@ def finetune(step: Finetune) -> Facts:
     except Collapsed:
         rate = step.finetuning.learning_rate / 3
     log.warning(
-        "At a rate of %g the model gave one answer to everything, so it started again at %.2g.",
+        "At a rate of %g the model did no better than chance, so it started again at %.2g.",
         *(step.finetuning.learning_rate, rate),
     )
     lower = step.finetuning.model_copy(update={"learning_rate": rate, "restart": False})
@@ -81,16 +81,14 @@ def attempt(step: Finetune) -> Facts:
     epochs = min(settings.epochs, (settings.most_pieces or math.inf) / pieces)
     # By the end of warm-up a sound run may not have left the commonest label yet.
     watched = updates.per_epoch * (2 * settings.warmup // updates.per_epoch + 1)
-    watched, latest = min(watched, math.ceil(epochs * updates.per_epoch)), set[str]()
+    watched, latest = min(watched, math.ceil(epochs * updates.per_epoch)), list[list[str]]()
 
     def validate() -> dict[str, float]:
-        found = model.predict(inputs["valid"])
-        latest.clear()
-        latest.update(*found)
-        return {"score": score(data["metric"], examples["valid"], found)}
+        latest[:] = model.predict(inputs["valid"])
+        return {"score": score(data["metric"], examples["valid"], latest)}
 
     def watch(update: int) -> None:
-        if update == watched and len(latest) == 1:
+        if update == watched and not beats_chance(examples["valid"], latest):
             raise Collapsed
 
     plan = TrainingPlan(

@@ -1,5 +1,7 @@
 """Task metrics, in percent. A prediction is a list of labels: one per word, or one for a text."""
 
+import math
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -73,6 +75,16 @@ def choose_metric(kind: str, labels: Collection[str]) -> str:
 def score(metric: str, examples: Sequence[Example], predictions: Sequence[list[str]]) -> float:
     counts = item_counts(metric, examples, predictions)
     return TASK_METRICS[metric].from_totals(list(map(sum, zip(*counts, strict=True))))
+
+
+def beats_chance(examples: Sequence[Example], predictions: Sequence[list[str]]) -> bool:
+    """Say whether more labels are right than if the same answers were shuffled, by two standard
+    errors. A model that has learned nothing need not give only one label."""
+    wanted = [label for example in examples for label in gold_labels(example)]
+    given = [label for labels in predictions for label in labels]
+    right, counts = sum(a == b for a, b in zip(wanted, given, strict=True)), Counter(given)
+    by_chance = sum(counts[label] for label in wanted) / len(wanted)
+    return right > by_chance + 2 * math.sqrt(by_chance * (1 - by_chance / len(wanted)))
 
 
 def item_counts(

@@ -37,8 +37,8 @@ class Finetuning(Optimisation):
     dropout: Share = 0.1
     """Dropout throughout the model."""
     restart: bool = False
-    """If the model gives one answer to everything at its first validation after warm-up, start
-    again, once, at a third of the rate."""
+    """If the model does no better than chance at its first validation after twice the warm-up,
+    start again, once, at a third of the rate."""
     keep_weights: bool = False
     """Keep each run's fine-tuned model. Otherwise a task's best run is trained once more."""
 
