@@ -1,5 +1,6 @@
 """Following a run: one live display in a terminal, and otherwise a line for each step."""
 
+import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -58,7 +59,10 @@ class Progress:
             if record := finished_record(step):
                 self.left.remove(step)
                 if not self.console.is_terminal and not step.summarises:
-                    facts = [duration(record["seconds"]), *losses_in(log_of(step))]
+                    # The weights that a training ends with are often not its last.
+                    kept = record["facts"].get("kept_update", math.inf)
+                    entries = [entry for entry in log_of(step) if entry["update"] <= kept]
+                    facts = [duration(record["seconds"]), *losses_in(entries)]
                     print(f"[{self.count()}] {self.name(step)}: {', '.join(facts)}", flush=True)
 
     def count(self) -> str:
